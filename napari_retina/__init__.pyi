@@ -1,0 +1,14 @@
+from .errors import RetinaError as RetinaError
+from .imaging.field import find_field_of_view as find_field_of_view
+from .io.images import load_photograph as load_photograph
+from .io.labels import read_labels as read_labels
+from .io.labels import write_labels as write_labels
+from .models.model import load_model as load_model
+from .models.predict import predict as predict
+from .models.predict import segment as segment
+from .vessels.classes import ARTERY as ARTERY
+from .vessels.classes import BACKGROUND as BACKGROUND
+from .vessels.classes import CROSSING as CROSSING
+from .vessels.classes import UNKNOWN as UNKNOWN
+from .vessels.classes import VEIN as VEIN
+from .vessels.scores import score as score

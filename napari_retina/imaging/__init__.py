@@ -1,0 +1,1 @@
+"""Array functions on photographs. Shapes are (rows, cols[, channels])."""

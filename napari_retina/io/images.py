@@ -1,0 +1,112 @@
+"""Image files and arrays, as users have them, turned into 8-bit RGB."""
+
+import os
+import warnings
+from pathlib import Path
+
+import cv2
+import imagecodecs
+import numpy as np
+import tifffile
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from napari_retina.errors import RetinaError
+
+PathLike = str | os.PathLike[str]
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".ppm", ".pgm", ".bmp", ".gif")
+MOST_PIXELS = 100_000_000
+TOO_LARGE = f"it has more than {MOST_PIXELS // 10**6} megapixels"
+
+# EXIF orientation: whether to swap the axes, then the steps along rows and columns.
+UPRIGHT = {
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+
+
+def find_images(folder: Path) -> list[Path]:
+    """The image files in and below a folder, sorted, less hidden ones such as `._x.jpg`."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in IMAGE_SUFFIXES
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not path.is_dir()
+    )
+
+
+def load_photograph(source: np.ndarray | PathLike) -> np.ndarray:
+    """A file or an array as (rows, cols, 3) uint8. A file is turned upright by its EXIF tag."""
+    return as_photograph(source if isinstance(source, np.ndarray) else read_pixels(source))
+
+
+def read_pixels(path: PathLike, palette: bool = True) -> np.ndarray:
+    """Decode an image file upright, at its own bit depth, as grey or RGB with or without alpha.
+
+    Without `palette`, a file that has one gives its indices.
+    """
+    try:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(path) as image,
+        ):
+            if image.width * image.height > MOST_PIXELS:
+                raise RetinaError(TOO_LARGE)
+            pixels, orientation = _decode(image, Path(path), palette)
+    except Image.DecompressionBombError as error:
+        raise RetinaError(TOO_LARGE) from error
+    except UnidentifiedImageError as error:
+        raise RetinaError("it is not an image file, or its header is damaged") from error
+    except (OSError, ValueError, RuntimeError, SyntaxError) as error:
+        cause = getattr(error, "strerror", None) or f"it is truncated or damaged ({error})"
+        raise RetinaError(cause) from error
+    swap, row_step, col_step = UPRIGHT.get(orientation, (False, 1, 1))
+    return (pixels.swapaxes(0, 1) if swap else pixels)[::row_step, ::col_step]
+
+
+def _decode(image: Image.Image, path: Path, palette: bool) -> tuple[np.ndarray, int]:
+    """The stored pixels and the EXIF orientation that they still need."""
+    # Pillow cuts 16-bit colour to its top 8 bits, which leaves 16 levels of a 12-bit camera.
+    if image.format == "PNG" and palette:
+        tags = image.getexif() if "exif" in image.info else Image.Exif()
+        return imagecodecs.png_decode(path.read_bytes()), tags.get(ExifTags.Base.Orientation, 1)
+    orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+    if image.format == "TIFF" and image.mode in ("RGB", "RGBA"):
+        with tifffile.TiffFile(path) as tiff:
+            page = tiff.pages.first
+            return np.moveaxis(page.asarray(), page.axes.index("S"), -1), orientation
+    direct = image.mode.startswith(("RGB", "L", "I", "F")) or not palette
+    pixels = np.asarray(image if direct else image.convert("RGB"))
+    return pixels, 1 if image.format == "TIFF" else orientation  # Pillow turns TIFFs itself
+
+
+def as_photograph(pixels: np.ndarray) -> np.ndarray:
+    """Grey, RGB or RGBA of any bit depth as (rows, cols, 3) uint8. Transparent becomes black."""
+    channels = pixels[..., None] if pixels.ndim == 2 else pixels
+    if channels.ndim != 3 or channels.shape[2] > 4 or channels.size == 0:
+        raise RetinaError(f"a photograph has the shape (rows, cols, 3), not {pixels.shape}")
+    if channels.shape[0] * channels.shape[1] > MOST_PIXELS:
+        raise RetinaError(TOO_LARGE)
+    if channels.shape[2] in (2, 4):
+        alpha = channels[..., -1:]
+        channels = channels[..., :-1] * (alpha >= alpha.max() / 2)
+    channels = np.ascontiguousarray(_to_8_bits(channels))
+    return channels if channels.shape[2] == 3 else cv2.cvtColor(channels, cv2.COLOR_GRAY2RGB)
+
+
+def _to_8_bits(pixels: np.ndarray) -> np.ndarray:
+    if pixels.dtype == np.uint8:
+        return pixels
+    values = np.maximum(np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0), 0)
+    # Cameras store 10, 12 or 14 bits in 16, and floats run to 1 or to 255.
+    brightest = values.max()
+    whites = (1.5, 255, 1023, 4095, 16383, 65535, brightest)
+    white = next(white for white in whites if brightest <= white)
+    values *= 255 / (max(1, brightest) if white == 1.5 else white)
+    return np.rint(values).astype(np.uint8)

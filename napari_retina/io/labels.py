@@ -1,0 +1,118 @@
+"""Label files in the codings that other tools use. docs/formats.md describes them."""
+
+import io
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+from PIL import Image, PngImagePlugin
+
+from napari_retina.errors import RetinaError
+from napari_retina.io.atomic import write_atomically
+from napari_retina.io.images import PathLike, as_photograph, read_pixels
+from napari_retina.vessels.classes import ARTERY, UNKNOWN, VEIN, check_labels
+
+Coding = Literal["rite", "rrwnet", "index", "mask"]
+
+BLACK, WHITE = (0, 0, 0), (255, 255, 255)
+RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
+CYAN, MAGENTA = (0, 255, 255), (255, 0, 255)
+
+# In the order of the classes: background, artery, vein, crossing, unknown.
+COLOURS = {"rite": (BLACK, RED, BLUE, GREEN, WHITE), "rrwnet": (BLACK, MAGENTA, CYAN, WHITE, BLUE)}
+
+CODING_TAG = "napari-retina coding"  # in the PNGs that we write, which are thus never ambiguous
+STRAY_SHARE = 0.02  # of the labelled pixels may be off-colour without casting doubt on the coding
+
+
+def write_labels(path: PathLike, labels: np.ndarray, coding: Coding = "rite") -> None:
+    """Write a PNG in RITE colours, RRWNet colours, as class indices, or as one vessel mask."""
+    write_atomically(Path(path), encode_labels(labels, coding))
+
+
+def encode_labels(labels: np.ndarray, coding: Coding) -> bytes:
+    labels = check_labels(labels)
+    image = Image.fromarray((labels > 0) * np.uint8(255) if coding == "mask" else labels)
+    if coding in COLOURS:
+        image.putpalette(np.array(COLOURS[coding], np.uint8).tobytes())
+        image = image.convert("RGB")
+    elif coding not in ("index", "mask"):
+        raise RetinaError(f"'{coding}' is no coding; choose rite, rrwnet, index or mask")
+    tag = PngImagePlugin.PngInfo()
+    tag.add_text(CODING_TAG, coding)
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", pnginfo=tag, compress_level=1)
+    return buffer.getvalue()
+
+
+def read_labels(path: PathLike, coding: Coding | None = None) -> np.ndarray:
+    """Read a label file as uint8 classes. A binary mask gives vessels of unknown type.
+
+    Without `coding` it is worked out from the pixels, and a file that fits several is refused.
+    """
+    pixels = read_pixels(path)
+    with Image.open(path) as image:
+        coding = coding or image.info.get(CODING_TAG)
+        if image.mode == "P" and (coding == "index" or not _is_pure(as_photograph(pixels))):
+            indices = read_pixels(path, palette=False)
+            if indices.max() <= UNKNOWN:  # the palette only makes the indices visible
+                pixels = indices
+    if pixels.ndim == 2:
+        return _from_grey(pixels, coding)
+    colours = as_photograph(pixels)
+    if np.array_equal(colours[..., 0], colours[..., 1]) and np.array_equal(
+        colours[..., 0], colours[..., 2]
+    ):
+        return _from_grey(colours[..., 0], coding)
+    return _from_colours(colours, coding)
+
+
+def _from_grey(pixels: np.ndarray, coding: Coding | None) -> np.ndarray:
+    brightest = pixels.max()
+    if coding == "index" or (coding is None and 1 < brightest <= UNKNOWN):
+        return check_labels(pixels.astype(np.int32))
+    if not _is_pure(pixels, brightest):
+        raise RetinaError("it has many grey levels, so it is neither a mask nor class indices")
+    white = COLOURS[coding].index(WHITE) if coding in COLOURS else UNKNOWN
+    return (pixels > brightest / 2) * np.uint8(white)
+
+
+def _from_colours(colours: np.ndarray, coding: Coding | None) -> np.ndarray:
+    if not _is_pure(colours):
+        raise RetinaError("its colours are not those of a label file; is it a photograph?")
+    corners = _corner(colours)
+    coding = coding or _colour_coding(np.bincount(corners[corners > 0], minlength=8))
+    if coding == "index":
+        raise RetinaError("it is in colour, so it does not hold class indices")
+    classes = np.full(8, UNKNOWN, np.uint8)  # stray colours are still vessel
+    for value, colour in enumerate(COLOURS.get(coding, [BLACK])):
+        classes[_corner(np.array(colour))] = value
+    return cv2.LUT(corners, np.resize(classes, 256))
+
+
+def _colour_coding(counts: np.ndarray) -> Coding:
+    def present(*colours: tuple[int, int, int]) -> bool:
+        return counts[_corner(np.array(colours))].sum() > STRAY_SHARE * counts.sum()
+
+    rite, rrwnet = present(RED, GREEN), present(*COLOURS["rrwnet"][ARTERY : VEIN + 1])
+    if rite and rrwnet:
+        raise RetinaError("it mixes RITE colours (red, green) with RRWNet's (magenta, cyan)")
+    if not rite and not rrwnet and present(BLUE):
+        raise RetinaError(
+            "its coding is ambiguous: blue is a vein in RITE and unknown in RRWNet; name the coding"
+        )
+    return "rrwnet" if rrwnet else "rite"
+
+
+def _corner(colours: np.ndarray) -> np.ndarray:
+    """The nearest corner of the RGB cube, from 0 for black to 7 for white."""
+    high = (colours > 127).view(np.uint8)
+    return 4 * high[..., 0] + 2 * high[..., 1] + high[..., 2]
+
+
+def _is_pure(pixels: np.ndarray, white: float = 255) -> bool:
+    """Whether values keep to the ends of the range, as in a drawing, even one saved as JPEG."""
+    sample = pixels.ravel()[:: 1 + 6 * (pixels.size > 10**6)]
+    lit = np.count_nonzero(sample > white / 5)
+    return bool(lit - np.count_nonzero(sample > white * 0.7) <= 0.3 * lit)

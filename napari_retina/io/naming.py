@@ -1,0 +1,56 @@
+"""Which file a photograph's result goes to, so that no two results collide."""
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from napari_retina.io.images import find_images
+
+
+def result_names(names: Sequence[Path]) -> list[Path]:
+    """`a/eye.jpg` gives `a/eye.png`, unless another name shares its stem: then `a/eye.jpg.png`."""
+    results = [name.with_suffix(".png") for name in names]
+    while clashes := [i for i in _clashing(results) if results[i].stem != names[i].name]:
+        for index in clashes:
+            results[index] = names[index].with_name(names[index].name + ".png")
+    for count, index in enumerate(_clashing(results), 1):  # names that differ in case alone
+        results[index] = results[index].with_suffix(f".{count}.png")
+    return results
+
+
+def name_inputs(inputs: Iterable[Path], outputs: Iterable[Path] = ()) -> dict[Path, Path]:
+    """Map each file among or below `inputs` to its result's path relative to the output folder.
+
+    Sub-folders are mirrored. Earlier results, in `outputs` inside an input folder, are left out.
+    """
+    names: dict[Path, Path] = {}
+    for given in map(_absolute, inputs):
+        if not given.is_dir():
+            names.setdefault(given, Path(given.name))
+            continue
+        skipped = [folder for folder in map(_absolute, outputs) if given in folder.parents]
+        for path in find_images(given):
+            if not any(folder in path.parents for folder in skipped):
+                names.setdefault(path, path.relative_to(given))
+
+    paths, relative = list(names), list(names.values())
+    repeats = Counter(relative)
+    if twins := [index for index, name in enumerate(relative) if repeats[name] > 1]:
+        # The same name under two inputs: keep enough of the folders to tell them apart.
+        common = os.path.commonpath([paths[index] for index in twins])
+        for index in twins:
+            relative[index] = paths[index].relative_to(common)
+    return dict(zip(paths, result_names(relative), strict=True))
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _clashing(paths: Sequence[Path]) -> list[int]:
+    """Indices of the paths that are one file on Windows or macOS."""
+    keys = [unicodedata.normalize("NFC", str(path)).casefold() for path in paths]
+    counts = Counter(keys)
+    return [index for index, key in enumerate(keys) if counts[key] > 1]

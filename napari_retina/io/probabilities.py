@@ -1,0 +1,23 @@
+"""Probability files: 16-bit PNG with artery in red, vessel in green and vein in blue."""
+
+from pathlib import Path
+
+import imagecodecs
+import numpy as np
+
+from napari_retina.io.atomic import write_atomically
+from napari_retina.io.images import read_pixels
+
+
+def write_probabilities(path: Path, maps: dict[str, np.ndarray]) -> None:
+    pixels = np.zeros((*maps["vessel"].shape, 3), np.uint16)
+    for channel, structure in enumerate(("artery", "vessel", "vein")):
+        if structure in maps:
+            pixels[..., channel] = np.rint(65535 * maps[structure])
+    write_atomically(path, bytes(imagecodecs.png_encode(pixels, level=1)))
+
+
+def read_vessel_probability(path: Path) -> np.ndarray:
+    """The green channel, or the only one, in the file's own units."""
+    pixels = read_pixels(path)
+    return pixels if pixels.ndim == 2 else pixels[..., 1]

@@ -1,0 +1,1 @@
+"""Label arrays: their classes, their graph and their scores against a reference."""
