@@ -1,0 +1,1 @@
+"""Starting, following and stopping a training process through its job folder. No torch here."""

@@ -1,0 +1,68 @@
+"""The job folder, through which a training process and its watchers talk.
+
+Files outlive both sides, so either can be restarted without the other.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+
+from napari_retina.io.atomic import write_atomically
+from napari_retina.jobs.recipe import Recipe
+from napari_retina.models.card import Record
+
+
+class Status(Record):
+    state: Literal["preparing", "training", "finished", "stopped", "failed"] = "preparing"
+    progress: float = 0
+    step: int = 0
+    loss: float | None = None
+    best_score: float | None = None
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class JobFolder:
+    path: Path
+
+    @property
+    def recipe_file(self) -> Path:
+        return self.path / "recipe.json"
+
+    @property
+    def status_file(self) -> Path:
+        return self.path / "status.json"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "log.txt"
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.path / "checkpoint.safetensors"
+
+    @property
+    def best_model(self) -> Path:
+        return self.path / "best.safetensors"
+
+    @property
+    def stop_request(self) -> Path:
+        return self.path / "stop"
+
+    def lock(self, timeout: float) -> FileLock:
+        """Held by the training process for as long as it lives."""
+        return FileLock(self.path / "lock", timeout=timeout)
+
+    def read_recipe(self) -> Recipe:
+        return Recipe.model_validate_json(self.recipe_file.read_bytes())
+
+    def write_recipe(self, recipe: Recipe) -> None:
+        write_atomically(self.recipe_file, recipe.model_dump_json(indent=2).encode())
+
+    def read_status(self) -> Status:
+        return Status.model_validate_json(self.status_file.read_bytes())
+
+    def write_status(self, status: Status) -> None:
+        write_atomically(self.status_file, status.model_dump_json().encode())

@@ -1,0 +1,102 @@
+"""A recipe: everything that decides a training run. docs/training.md describes each setting."""
+
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from napari_retina.errors import RetinaError
+from napari_retina.models.card import Design, Record
+
+
+class DataSet(Record):
+    name: str
+    images: Path
+    labels: Path
+    share: float = Field(default=1, gt=0)  # of the crops, relative to the other sets
+    validation: int | None = Field(default=None, ge=0)  # images set aside; None: one in five
+    credit: str = ""
+    terms: str = ""
+
+
+class Stage(Record):
+    until: float = 1  # share of the run
+    crop: int = Field(gt=0)
+    batch: int = Field(gt=0)
+
+
+class Augmentation(Record):
+    """Every crop is also rotated and mirrored at random. Intensities are the network's inputs."""
+
+    zoom: tuple[float, float] = (1, 1)
+    elastic: float = 0  # deviation of the displacement, in pixels
+    gain: float = 0  # deviation of the log gain, shared and again for each channel
+    shift: float = 0  # deviation of each channel's offset
+    blur: float = 0  # largest sigma, for a third of the crops
+    noise: float = 0  # largest deviation, for half of the crops
+
+
+class Loss(Record):
+    """Weights of the terms."""
+
+    dice: float = 0
+    cldice: float = 0
+    mse: float = 0
+    bce: float = 0
+    type: float = 0  # artery against vein, on vessel pixels only
+    skeleton_iterations: int = 5
+    centreline_gain: float = 0  # MSE and BCE are weighted by 1 + this × the centreline cost map
+    centreline_from_dice: float = 0.6
+
+
+class Schedule(Record):
+    steps: int | None = Field(default=None, gt=0)
+    minutes: float | None = Field(default=None, gt=0)  # the run ends at whichever comes first
+    epochs: int = Field(default=10, gt=0)  # equal parts of the run, each ending in a validation
+    learning_rate: float = Field(gt=0)
+    fine_tuning_rate: float = Field(gt=0)  # takes its place when starting from a trained model
+    weight_decay: float = 0
+    warm_up: float = 0.02  # share of the run
+    decay: float = 1  # the last share of the run, in which the rate falls linearly to zero
+    plateau_epochs: int | None = None  # without a better score, until the rate is cut to a tenth
+    stop_epochs: int | None = None  # without a better score, until the run stops
+    tracked: tuple[str, ...]  # the mean of these scores picks the best epoch
+
+    @model_validator(mode="after")
+    def _must_end(self) -> Self:
+        if self.steps is None and self.minutes is None:
+            raise ValueError("give steps or minutes")
+        return self
+
+
+class Recipe(Record):
+    name: str
+    seed: int = 0
+    device: str = "auto"
+    start_from: Path | None = None  # a model file; None: fresh weights
+    design: Design
+    data: tuple[DataSet, ...] = Field(min_length=1)
+    stages: tuple[Stage, ...] = Field(min_length=1)
+    augmentation: Augmentation
+    loss: Loss
+    schedule: Schedule
+
+
+def read_recipe(path: Path, data_folder: Path = Path()) -> Recipe:
+    """Read a TOML recipe, whose data paths are relative to `data_folder`."""
+    try:
+        recipe = Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError, ValidationError) as error:
+        raise RetinaError(f"cannot use the recipe {path}: {error}") from error
+    root = data_folder.resolve()
+    data = tuple(
+        one.model_copy(update={"images": root / one.images, "labels": root / one.labels})
+        for one in recipe.data
+    )
+    return recipe.model_copy(update={"data": data})
+
+
+def shipped_recipe(architecture: str) -> Recipe:
+    return read_recipe(Path(str(files("napari_retina.training") / f"recipes/{architecture}.toml")))

@@ -1,0 +1,1 @@
+"""Networks, the model file and prediction. `card` and `catalog` work without importing torch."""

@@ -1,0 +1,69 @@
+"""What a model file says about itself: a JSON object in its safetensors metadata."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from safetensors import SafetensorError, safe_open
+
+from napari_retina.errors import RetinaError
+
+FORMAT_VERSION = 1
+METADATA_KEY = "napari_retina"
+
+
+class Record(BaseModel):
+    """Stored settings, where a misspelt key is an error rather than ignored."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Design(Record):
+    """Everything but the weights that prediction needs."""
+
+    architecture: Literal["compact", "avtoponet", "rfarn"]
+    options: dict[str, bool] = {}  # the architecture's switches
+    preprocessing: Literal["log_ratio", "high_pass", "msrcr", "clahe"]
+    diameter: int = Field(ge=64, le=4096)  # of the field of view in the working frame
+    classes: tuple[Literal["artery", "vein", "vessel"], ...]  # the network's outputs, in order
+    threshold: float = Field(default=0.5, gt=0, lt=1)
+    crossing_threshold: float = Field(default=0.6, gt=0, le=1)
+    window: int | None = Field(default=None, ge=16)  # None: the whole frame at once
+    stride: int | None = Field(default=None, ge=1)
+
+
+class DataCredit(Record):
+    name: str
+    images: int
+    credit: str = ""
+    terms: str = ""
+
+
+class ModelId(Record):
+    name: str
+    sha256: str
+
+
+class ModelCard(Record):
+    format_version: int = FORMAT_VERSION
+    name: str
+    design: Design
+    training_data: tuple[DataCredit, ...] = ()
+    parent: ModelId | None = None
+    date: str = ""
+    steps: int = 0
+    validation: dict[str, float] = {}
+
+
+def read_card(path: Path) -> ModelCard:
+    try:
+        with safe_open(path, "numpy") as file:
+            fields = json.loads((file.metadata() or {})[METADATA_KEY])
+        if fields["format_version"] > FORMAT_VERSION:
+            raise RetinaError(f"{path} is from a newer napari-retina; upgrade to use it")
+        return ModelCard.model_validate(fields)
+    except (SafetensorError, OSError) as error:
+        raise RetinaError(f"{path} is damaged or is not a safetensors file ({error})") from error
+    except (KeyError, TypeError, json.JSONDecodeError, ValidationError) as error:
+        raise RetinaError(f"{path} is not a napari-retina model") from error

@@ -1,0 +1,23 @@
+"""The models that ship with the package."""
+
+from pathlib import Path
+
+from napari_retina.errors import RetinaError
+from napari_retina.io.images import PathLike
+
+WEIGHTS = Path(__file__).parent / "weights"
+DEFAULT_MODEL = "compact"
+SHIPPED_MODELS = {
+    "compact": "Arteries and veins; the fastest and the most accurate",
+}
+
+
+def model_path(name_or_file: PathLike) -> Path:
+    if name_or_file in SHIPPED_MODELS:
+        return WEIGHTS / f"{name_or_file}.safetensors"
+    if Path(name_or_file).is_file():
+        return Path(name_or_file)
+    raise RetinaError(
+        f"there is no model '{name_or_file}': give a model file or one of "
+        + ", ".join(SHIPPED_MODELS)
+    )

@@ -1,0 +1,24 @@
+"""Where a network runs, and in which precision."""
+
+import torch
+
+from napari_retina.errors import RetinaError
+
+
+def choose_device(name: str = "auto") -> torch.device:
+    """ "auto" is CUDA, else MPS, else the CPU. "cuda:1" names one of several GPUs."""
+    present = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    present += ["mps"] * torch.backends.mps.is_available() + ["cpu"]
+    wanted = {"auto": present[0], "cuda": "cuda:0"}.get(name, name)
+    if wanted not in present:
+        raise RetinaError(f"device '{name}' is not available; choose auto, {', '.join(present)}")
+    return torch.device(wanted)
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """Compute in bfloat16 where the hardware has it. Emulated, it is far slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)

@@ -1,0 +1,43 @@
+"""From a photograph to a network's input, the same for training and prediction."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from napari_retina.imaging.background import log_ratio
+from napari_retina.imaging.equalise import clahe
+from napari_retina.imaging.frame import Frame
+from napari_retina.imaging.illumination import correct_illumination, high_pass
+from napari_retina.imaging.retinex import msrcr
+
+Step = Callable[[np.ndarray, np.ndarray, float], np.ndarray]  # (image, mask, diameter)
+
+
+def _even_high_pass(image: np.ndarray, mask: np.ndarray, diameter: float) -> np.ndarray:
+    return high_pass(correct_illumination(image, mask, diameter), mask, diameter)
+
+
+def _normalised_grey(enhance: Step) -> Step:
+    """RFARN's Eqs 4 to 6 after an enhancement, ending in 0..1 rather than 0..255."""
+
+    def step(image: np.ndarray, mask: np.ndarray, diameter: float) -> np.ndarray:
+        grey = cv2.cvtColor(enhance(image, mask, diameter), cv2.COLOR_RGB2GRAY)
+        z_score = (grey - grey[mask].mean()) / (grey[mask].std() + 1e-6)
+        min_max = (z_score - z_score[mask].min()) / (np.ptp(z_score[mask]) + 1e-6)
+        return (min_max * mask)[..., None]
+
+    return step
+
+
+STEPS: dict[str, Step] = {
+    "log_ratio": log_ratio,
+    "high_pass": _even_high_pass,
+    "msrcr": _normalised_grey(msrcr),
+    "clahe": _normalised_grey(clahe),
+}
+
+
+def preprocess(photograph: np.ndarray, frame: Frame, method: str) -> np.ndarray:
+    """(rows, cols, channels) float32 in the frame, zero outside the field of view."""
+    return STEPS[method](frame.from_native(photograph), frame.interior, frame.diameter)
