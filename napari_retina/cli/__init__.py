@@ -1,0 +1,1 @@
+"""The `napari-retina` command. Heavy imports wait until a command runs, so `--help` is quick."""

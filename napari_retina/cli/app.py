@@ -1,0 +1,32 @@
+"""The list of commands."""
+
+import sys
+
+import typer
+
+from napari_retina.cli.console import report
+from napari_retina.cli.evaluate import evaluate
+from napari_retina.cli.open import open_gui
+from napari_retina.cli.segment import segment
+from napari_retina.cli.train import train
+from napari_retina.errors import RetinaError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.command("open")(open_gui)
+for command in (segment, evaluate, train):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def start(context: typer.Context) -> None:
+    """Label retinal arteries and veins. Without a command, start napari on a sample photograph."""
+    if context.invoked_subcommand is None:
+        open_gui()
+
+
+def main() -> None:
+    try:
+        app()
+    except (RetinaError, OSError) as error:
+        report(f"Error: {error}")
+        sys.exit(1)

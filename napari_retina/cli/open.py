@@ -1,0 +1,19 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def open_gui(
+    path: Annotated[
+        Path | None, typer.Argument(help="A photograph.", exists=True, show_default=False)
+    ] = None,
+) -> None:
+    """Start napari with the panel."""
+    if sys.platform == "win32":
+        import torch  # noqa: F401 (its DLLs are reported to fail when Qt's load first)
+
+    from napari_retina.gui.launch import launch
+
+    launch(path)

@@ -1,0 +1,96 @@
+import shutil
+import signal
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.progress import Progress
+
+from napari_retina.cli.batch import Device
+from napari_retina.cli.console import console, report
+from napari_retina.errors import RetinaError
+
+if TYPE_CHECKING:
+    from napari_retina.jobs.folder import JobFolder, Status
+
+DEFAULT_MINUTES = 5
+
+
+def train(
+    out: Annotated[Path, typer.Option(help="The model file to write.", dir_okay=False)],
+    images: Annotated[Path | None, typer.Option(help="Folder of photographs.")] = None,
+    labels: Annotated[Path | None, typer.Option(help="Folder of their label files.")] = None,
+    start: Annotated[
+        str, typer.Option("--from", help="The model to start from: a name or a file.")
+    ] = "compact",
+    scratch: Annotated[
+        bool, typer.Option("--scratch", help="Take that model's design but not its weights.")
+    ] = False,
+    minutes: Annotated[
+        float | None, typer.Option(help=f"Time for training steps; {DEFAULT_MINUTES} by default.")
+    ] = None,
+    device: Device = "auto",
+    recipe: Annotated[
+        Path | None, typer.Option(help="A recipe file, in place of --images and --labels.")
+    ] = None,
+    data: Annotated[Path, typer.Option(help="Folder that the recipe's paths start from.")] = Path(),
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace OUT.")] = False,
+) -> None:
+    """Train a model. Ctrl+C keeps the best so far, and the same command resumes."""
+    from napari_retina.io.atomic import write_atomically
+    from napari_retina.io.pairing import pair_folders
+    from napari_retina.jobs import process
+    from napari_retina.jobs.fine_tuning import fine_tuning_recipe
+    from napari_retina.jobs.folder import JobFolder
+    from napari_retina.jobs.recipe import read_recipe
+
+    job = JobFolder(out.with_name(out.name + ".job").resolve())
+    if out.exists() and not overwrite and not job.checkpoint.exists():
+        raise RetinaError(f"{out} exists; --overwrite replaces it")
+    if minutes is not None and not minutes > 0:
+        raise RetinaError("--minutes must be above 0")
+    if recipe and not (images or labels or minutes or scratch or start != "compact"):
+        settings = read_recipe(recipe, data)
+    elif images and labels and not recipe:
+        budget = minutes or DEFAULT_MINUTES
+        settings = fine_tuning_recipe(out.stem, images, labels, start, budget, scratch)
+    else:
+        raise RetinaError("give either --images and --labels, or a --recipe that sets everything")
+    for data_set in settings.data:
+        for path in pair_folders(data_set.images, data_set.labels).unpaired:
+            report(f"Not paired, so left out: {path}")
+
+    process.start(job, settings.model_copy(update={"device": device}))
+    status = _follow(job)
+    if status.state == "failed":
+        raise RetinaError(f"{status.message} (the log is {job.log})")
+    if job.best_model.exists():
+        write_atomically(out, job.best_model.read_bytes())
+        report(f"Wrote {out}")
+    if status.state == "stopped":
+        report("Stopped early; the same command resumes.")
+        raise typer.Exit(130)
+    shutil.rmtree(job.path)
+
+
+def _follow(job: "JobFolder") -> "Status":
+    """Show the job's progress and log until its process ends."""
+    from napari_retina.jobs import process
+
+    previous = signal.signal(signal.SIGINT, lambda *_: process.request_stop(job))
+    with Progress(console=console) as bar, job.log.open(encoding="utf-8", errors="replace") as log:
+        task = bar.add_task("Preparing", total=1)
+        running = True
+        while running:
+            time.sleep(0.2)
+            running = process.is_running(job)
+            status = process.current_status(job)
+            for line in log.readlines():
+                if " epoch " in line:
+                    report(line.rstrip())
+            if status.loss is not None:
+                text = f"Step {status.step}, loss {status.loss:.3f}"
+                bar.update(task, completed=status.progress, description=text)
+    signal.signal(signal.SIGINT, previous)
+    return status

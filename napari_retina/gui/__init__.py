@@ -1,0 +1,1 @@
+"""The napari side. State lives in `Workspace` and `Document`; widgets only show and call them."""

@@ -1,0 +1,89 @@
+"""The one table of tools and keys. Buttons, tooltips, bindings and docs/keys.md come from it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from napari.layers import Layer
+
+from napari_retina.gui import files
+from napari_retina.gui.app import App
+from napari_retina.vessels.classes import ARTERY, CROSSING, UNKNOWN, VEIN
+
+
+@dataclass(frozen=True)
+class Action:
+    title: str
+    key: str  # as napari spells it; empty for none
+    help: str
+    run: Callable[[App], Iterator[None] | None]  # a generator resumes when the key is released
+
+    @property
+    def shown_key(self) -> str:
+        return self.key.replace("Control-", "Ctrl+").replace("-", "+")
+
+    def perform(self, app: App) -> Iterator[None]:
+        with app.workspace.reporting():
+            yield from self.run(app) or ()
+
+
+def _class(title: str, key: str, label: int, meaning: str) -> Action:
+    return Action(title, key, f"Label as {meaning}.", lambda app: app.tools.choose_class(label))
+
+
+def _tool(title: str, key: str, tool: str, help: str) -> Action:
+    return Action(title, key, help, lambda app: app.tools.choose_tool(tool))
+
+
+ACTIONS = {
+    "open": Action(
+        "Open photograph…", "", "Open one image file.", lambda a: files.open_photograph(a.workspace)
+    ),
+    "segment": Action(
+        "Segment",
+        "Shift-S",
+        "Find the vessels with the chosen model. Asks before it replaces corrections.",
+        lambda app: app.segmenter.segment(),
+    ),
+    "artery": _class("Artery", "A", ARTERY, "artery"),
+    "vein": _class("Vein", "V", VEIN, "vein"),
+    "crossing": _class("Crossing", "C", CROSSING, "artery and vein at once"),
+    "unknown": _class("Unknown", "U", UNKNOWN, "a vessel of unknown type"),
+    "brush": _tool("Brush", "P", "brush", "Paint the chosen class. [ and ] change the size."),
+    "erase": _tool("Erase", "E", "erase", "Paint background."),
+    "pan": _tool("Pan", "Z", "pan", "Drag to move the view. Holding Space does it in any tool."),
+    "peek": Action(
+        "Hide labels", "H", "Hold to see the photograph alone.", lambda a: a.tools.peek()
+    ),
+    "undo": Action(
+        "Undo",
+        "Control-Z",
+        "Take back the last change to the labels.",
+        lambda app: app.workspace.require_document().labels_layer.undo(),
+    ),
+    "redo": Action(
+        "Redo",
+        "Control-Shift-Z",
+        "Make that change again.",
+        lambda app: app.workspace.require_document().labels_layer.redo(),
+    ),
+    "export": Action(
+        "Export labels…",
+        "Shift-E",
+        "Write a PNG in RITE colours at the photograph's size.",
+        lambda app: files.export_labels(app.workspace),
+    ),
+}
+
+
+def bind_keys(app: App, layer: Layer) -> None:
+    """On the layer, where they beat napari's own keys and leave other people's layers alone."""
+    for action in ACTIONS.values():
+        if action.key:
+            layer.bind_key(action.key, _handler(app, action), overwrite=True)
+
+
+def _handler(app: App, action: Action) -> Callable[[Layer], Iterator[None]]:
+    def on_key(layer: Layer) -> Iterator[None]:
+        yield from action.perform(app)
+
+    return on_key

@@ -1,0 +1,19 @@
+"""Starting napari with our panel."""
+
+from pathlib import Path
+
+import napari
+
+from napari_retina.gui.app import app_for
+
+PLUGIN = "napari-retina"
+
+
+def launch(path: Path | None) -> None:
+    viewer = napari.Viewer(title=PLUGIN)
+    viewer.window.add_plugin_dock_widget(PLUGIN, "Label vessels")
+    if path is None:
+        viewer.open_sample(PLUGIN, "fundus")
+    else:
+        app_for(viewer).workspace.open_file(path)
+    napari.run()

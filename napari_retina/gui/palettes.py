@@ -1,0 +1,21 @@
+"""The colours of the classes on screen. Files have their own, in io/labels.py."""
+
+from napari.utils.colormaps import DirectLabelColormap
+
+from napari_retina.vessels.classes import ARTERY, BACKGROUND, CROSSING, UNKNOWN, VEIN
+
+Palette = dict[int, str]
+
+STANDARD: Palette = {ARTERY: "#ff0000", VEIN: "#0050ff", CROSSING: "#00ff00", UNKNOWN: "#ffffff"}
+# Yellow against blue survives red-green colour blindness, and shows on an orange retina.
+COLOUR_BLIND: Palette = {
+    ARTERY: "#f0e442",
+    VEIN: "#0072b2",
+    CROSSING: "#000000",
+    UNKNOWN: "#ffffff",
+}
+
+
+def label_colormap(palette: Palette) -> DirectLabelColormap:
+    colours: dict[int | None, str] = {None: "grey", BACKGROUND: "transparent"}
+    return DirectLabelColormap(color_dict=colours | palette)

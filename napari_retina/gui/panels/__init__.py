@@ -1,0 +1,1 @@
+"""The dock widget and its tabs. They hold no state of their own."""

@@ -1,0 +1,50 @@
+"""The tab with the main job: segment, correct, export."""
+
+from napari_retina.gui.app import App
+from napari_retina.gui.palettes import COLOUR_BLIND
+from napari_retina.gui.panels import widgets
+from napari_retina.gui.panels.segment import SegmentControls
+from napari_retina.gui.tools import NAPARI_MODES
+from napari_retina.vessels.classes import CLASS_NAMES
+
+
+class LabelPage(widgets.Page):
+    def __init__(self, app: App) -> None:
+        super().__init__()
+        self.app = app
+        self.segmenting = SegmentControls(app)
+        self.classes = {
+            label: widgets.action_button(app, name, checkable=True)
+            for label, name in enumerate(CLASS_NAMES)
+            if label
+        }
+        self.tools = {name: widgets.action_button(app, name, True) for name in NAPARI_MODES}
+        self.colour_blind = widgets.check_box(
+            "Colour-blind safe", app.tools.palette is COLOUR_BLIND
+        )
+        self.colour_blind.toggled.connect(app.tools.use_colour_blind_palette)
+        self.probabilities = widgets.check_box("Probabilities", app.segmenter.shows_probabilities)
+        self.probabilities.toggled.connect(app.segmenter.show_probabilities)
+
+        self.fill(
+            self.segmenting,
+            widgets.heading("Correct"),
+            widgets.grid(2, *self.classes.values()),
+            widgets.grid(3, *self.tools.values()),
+            widgets.heading("View"),
+            widgets.row(self.colour_blind, self.probabilities),
+            widgets.text("Hold H to see the photograph alone."),
+            widgets.action_button(app, "export"),
+        )
+        app.tools.changed.connect(self._refresh)
+        for button in (*self.classes.values(), *self.tools.values()):
+            button.clicked.connect(self._refresh)  # a refused click must not leave it pressed
+        self._refresh()
+
+    def _refresh(self) -> None:
+        tools = self.app.tools
+        for label, button in self.classes.items():
+            button.setIcon(widgets.swatch(tools.palette[label]))
+            button.setChecked(label == tools.label)
+        for name, button in self.tools.items():
+            button.setChecked(name == tools.tool)

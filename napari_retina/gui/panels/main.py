@@ -1,0 +1,98 @@
+"""The dock widget: which photograph, the tabs, and the line of messages."""
+
+from functools import partial
+from typing import Any
+
+import napari
+from qtpy.QtGui import QHideEvent, QShowEvent
+from qtpy.QtWidgets import QTabWidget, QVBoxLayout, QWidget
+
+from napari_retina.gui.actions import bind_keys
+from napari_retina.gui.app import app_for
+from napari_retina.gui.panels import widgets
+from napari_retina.gui.panels.label import LabelPage
+from napari_retina.gui.workspace import is_photograph
+
+ERROR_STYLE = "background: #a8232d; color: white; padding: 3px; border-radius: 2px"
+
+
+class RetinaPanel(QWidget):
+    def __init__(self, napari_viewer: napari.Viewer) -> None:
+        super().__init__()
+        self.app = app_for(napari_viewer)
+        self.workspace = workspace = self.app.workspace
+        self._closed = False  # a closed dock's widget lingers, and must then leave layers alone
+
+        self.photographs = widgets.combo_box("photograph")
+        self.photographs.setPlaceholderText("No photograph")
+        self.photographs.setToolTip("The image layer that is being labelled.")
+        self.photographs.activated.connect(self._choose_photograph)
+        self.label_page = LabelPage(self.app)
+        self.tabs = QTabWidget()
+        self.tabs.setFocusPolicy(widgets.NO_FOCUS)
+        self.tabs.addTab(self.label_page, "Label")
+        self.message = widgets.text("Open a photograph.")
+        self.not_saved = widgets.text()
+        self.not_saved.setStyleSheet(ERROR_STYLE)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 2, 4, 2)
+        layout.addWidget(widgets.row(self.photographs, widgets.action_button(self.app, "open")))
+        layout.addWidget(self.tabs, stretch=1)
+        layout.addWidget(self.not_saved)
+        layout.addWidget(self.message)
+        self.setMinimumWidth(320)
+        self._show_saving_problem("")
+
+        workspace.said.connect(self._show_message)
+        workspace.saving_problem.connect(self._show_saving_problem)
+        workspace.switched.connect(self._list_photographs)
+        workspace.layer_added.connect(partial(bind_keys, self.app))
+        events = workspace.layers.events
+        events.inserted.connect(self._on_inserted)
+        for event in (events.removed, events.reordered, events.renamed):
+            event.connect(self._list_photographs)
+        self._use_a_layer_that_is_there()
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        self._closed = False
+        super().showEvent(event)
+
+    def hideEvent(self, event: QHideEvent | None) -> None:
+        self._closed = True
+        self.workspace.flush()
+        super().hideEvent(event)
+
+    def _use_a_layer_that_is_there(self) -> None:
+        layers = self.workspace.layers
+        found = next(filter(is_photograph, [*layers.selection, *reversed(layers)]), None)
+        if self.workspace.current is None and found is not None:
+            with self.workspace.reporting():
+                self.workspace.use_layer(found)
+        self._list_photographs()
+
+    def _on_inserted(self, event: Any) -> None:
+        if is_photograph(event.value) and not self._closed:
+            with self.workspace.reporting():
+                self.workspace.use_layer(event.value)
+        self._list_photographs()
+
+    def _list_photographs(self) -> None:
+        self._listed = list(filter(is_photograph, self.workspace.layers))
+        self.photographs.clear()
+        self.photographs.addItems([layer.name for layer in self._listed])
+        current = self.workspace.current
+        if current is not None and current.layer in self._listed:
+            self.photographs.setCurrentIndex(self._listed.index(current.layer))
+
+    def _choose_photograph(self, index: int) -> None:
+        with self.workspace.reporting():
+            self.workspace.use_layer(self._listed[index])
+
+    def _show_message(self, message: str, is_error: bool) -> None:
+        self.message.setText(message)
+        self.message.setStyleSheet(ERROR_STYLE if is_error else "")
+
+    def _show_saving_problem(self, problem: str) -> None:
+        self.not_saved.setText(f"Not saved: {problem}. Your work is still in memory.")
+        self.not_saved.setVisible(bool(problem))

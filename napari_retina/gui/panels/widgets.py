@@ -1,0 +1,120 @@
+"""Small widgets. None takes the keyboard focus, which would swallow the labelling keys."""
+
+from qtpy.QtCore import Qt
+from qtpy.QtGui import QColor, QIcon, QPixmap
+from qtpy.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from napari_retina.gui.actions import ACTIONS
+from napari_retina.gui.app import App
+
+NO_FOCUS = Qt.FocusPolicy.NoFocus
+
+
+def button(title: str, tooltip: str = "") -> QPushButton:
+    widget = QPushButton(title)
+    widget.setToolTip(tooltip)
+    widget.setFocusPolicy(NO_FOCUS)
+    return widget
+
+
+def action_button(app: App, name: str, checkable: bool = False) -> QPushButton:
+    action = ACTIONS[name]
+    short_key = f" ({action.key})" if len(action.key) == 1 else ""
+    key_line = f"\nKey: {action.shown_key}" if action.key else ""
+    widget = button(action.title + short_key, action.help + key_line)
+    widget.setObjectName(name)
+    widget.setCheckable(checkable)
+    widget.clicked.connect(lambda: list(action.perform(app)))
+    return widget
+
+
+def check_box(title: str, checked: bool) -> QCheckBox:
+    widget = QCheckBox(title)
+    widget.setChecked(checked)
+    widget.setFocusPolicy(NO_FOCUS)
+    return widget
+
+
+def combo_box(name: str) -> QComboBox:
+    widget = QComboBox()
+    widget.setObjectName(name)
+    widget.setFocusPolicy(NO_FOCUS)
+    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    return widget
+
+
+def text(content: str = "") -> QLabel:
+    """Wrapped and plain, so that a file's name is never read as markup."""
+    widget = QLabel(content)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setWordWrap(True)
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return widget
+
+
+def heading(title: str) -> QLabel:
+    widget = QLabel(title)
+    widget.setStyleSheet("font-weight: bold; margin-top: 4px")
+    return widget
+
+
+def swatch(colour: str) -> QIcon:
+    pixmap = QPixmap(12, 12)
+    pixmap.fill(QColor(colour))
+    return QIcon(pixmap)
+
+
+def row(*widgets: QWidget) -> QWidget:
+    return _holding(QHBoxLayout(), widgets)
+
+
+def column(*widgets: QWidget) -> QWidget:
+    return _holding(QVBoxLayout(), widgets)
+
+
+def grid(columns: int, *widgets: QWidget) -> QWidget:
+    layout = QGridLayout()
+    for index, widget in enumerate(widgets):
+        layout.addWidget(widget, *divmod(index, columns))
+    return _holding(layout, ())
+
+
+class Page(QScrollArea):
+    """A tab, which scrolls rather than make the window taller than a small screen."""
+
+    def fill(self, *widgets: QWidget, stretch: bool = True) -> None:
+        layout = QVBoxLayout()
+        content = _holding(layout, widgets)
+        layout.setContentsMargins(2, 4, 2, 2)
+        if stretch:
+            layout.addStretch()
+        self.setWidget(content)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(NO_FOCUS)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+
+def _holding(
+    layout: QHBoxLayout | QVBoxLayout | QGridLayout, widgets: tuple[QWidget, ...]
+) -> QWidget:
+    holder = QWidget()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(4)
+    for widget in widgets:
+        layout.addWidget(widget)
+    holder.setLayout(layout)
+    return holder

@@ -1,0 +1,80 @@
+"""What the mouse does on the labels, and with which class."""
+
+from collections.abc import Iterator
+
+from qtpy.QtCore import QObject, Signal
+
+from napari_retina.gui.document import LABEL_OPACITY
+from napari_retina.gui.palettes import COLOUR_BLIND, STANDARD, Palette, label_colormap
+from napari_retina.gui.workspace import Workspace
+from napari_retina.vessels.classes import ARTERY
+
+NAPARI_MODES = {"pan": "pan_zoom", "brush": "paint", "erase": "erase"}
+
+
+class Tools(QObject):
+    """Follows napari's own layer controls as well as driving them."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.tool = "pan"
+        self.label = ARTERY
+        self.palette: Palette = STANDARD
+        workspace.switched.connect(self._on_switched)
+
+    def choose_tool(self, tool: str) -> None:
+        self.workspace.require_document()
+        self.workspace.show_labels()
+        self.tool = tool
+        self._drive_layer()
+
+    def choose_class(self, label: int) -> None:
+        self.label = label
+        self.choose_tool("brush" if self.tool in ("pan", "erase") else self.tool)
+
+    def use_colour_blind_palette(self, wanted: bool) -> None:
+        self.palette = COLOUR_BLIND if wanted else STANDARD
+        self._recolour()
+        self.changed.emit()
+
+    def peek(self) -> Iterator[None]:
+        """Hide the labels until the generator resumes, which is when the key is released."""
+        layer = self.workspace.require_document().labels_layer
+        opacity = layer.opacity or LABEL_OPACITY  # zero if a release went to another window
+        layer.opacity = 0
+        yield
+        layer.opacity = opacity
+
+    def _on_switched(self) -> None:
+        if document := self.workspace.current:
+            self._recolour()
+            self._drive_layer()
+            document.labels_layer.events.mode.connect(self._follow_layer)
+            document.labels_layer.events.selected_label.connect(self._follow_layer)
+
+    def _recolour(self) -> None:
+        if document := self.workspace.current:
+            document.labels_layer.colormap = label_colormap(self.palette)
+
+    def _drive_layer(self) -> None:
+        assert self.workspace.current is not None
+        layer = self.workspace.current.labels_layer
+        with (
+            layer.events.mode.blocker(self._follow_layer),
+            layer.events.selected_label.blocker(self._follow_layer),
+        ):
+            layer.selected_label = self.label
+            layer.mode = NAPARI_MODES[self.tool]
+        self.changed.emit()
+
+    def _follow_layer(self) -> None:
+        if self.workspace.current is None:
+            return
+        layer = self.workspace.current.labels_layer
+        self.label = layer.selected_label
+        if layer.mode != NAPARI_MODES.get(self.tool):
+            self.tool = next((t for t, mode in NAPARI_MODES.items() if mode == layer.mode), "pan")
+        self.changed.emit()

@@ -1,0 +1,223 @@
+"""The state of one viewer: its photographs, which of them is being labelled, and their saving.
+
+It outlives the panel, so closing and reopening the dock loses nothing.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from napari.components import ViewerModel
+from napari.layers import Image, Layer
+from qtpy.QtCore import QCoreApplication, QObject, QTimer, Signal
+
+from napari_retina.errors import RetinaError, naming
+from napari_retina.gui.document import DERIVED, Document
+from napari_retina.gui.lane import Lane
+from napari_retina.io.images import as_photograph, load_photograph
+from napari_retina.store.autosave import Autosaver
+from napari_retina.store.drafts import open_draft
+
+SYNC_MILLISECONDS = 400
+
+
+def is_photograph(layer: Layer) -> bool:
+    return (
+        isinstance(layer, Image)
+        and layer.ndim == 2
+        and not layer.multiscale
+        and DERIVED not in layer.metadata
+    )
+
+
+class Workspace(QObject):
+    switched = Signal()  # `current` is another document, or None
+    changed = Signal()  # the current document's work
+    layer_added = Signal(object)  # one of a document's layers entered the viewer
+    said = Signal(str, bool)  # a message for the user, and whether it is an error
+    saving_problem = Signal(str)  # empty once saving works again
+
+    def __init__(self, viewer: ViewerModel) -> None:
+        super().__init__()
+        self.layers = viewer.layers  # not the viewer, which must be free to go once it is closed
+        self.documents: list[Document] = []
+        self.current: Document | None = None
+        self.autosaver = Autosaver()
+        self._lanes: list[Lane] = []
+        self._opening = self.new_lane()
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start(SYNC_MILLISECONDS)
+        viewer.layers.events.removing.connect(self._on_removing)
+        viewer.layers.events.removed.connect(self._on_removed)
+        if application := QCoreApplication.instance():
+            application.aboutToQuit.connect(self._quit)
+
+    def new_lane(self) -> Lane:
+        """A lane that reports its failures and is cancelled when the photograph changes."""
+        lane = Lane()
+        lane.failed.connect(self.complain)
+        self._lanes.append(lane)
+        return lane
+
+    def say(self, message: str) -> None:
+        self.said.emit(message, False)
+
+    def complain(self, message: str) -> None:
+        self.said.emit(message, True)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show bad input as a message, not a traceback."""
+        try:
+            yield
+        except RetinaError as error:
+            self.complain(str(error))
+
+    def require_document(self) -> Document:
+        """The current document, up to date with the brush."""
+        if self.current is None:
+            raise RetinaError("Open a photograph first.")
+        self.current.sync()
+        return self.current
+
+    def open_file(self, path: Path) -> None:
+        def read(_: object) -> np.ndarray:
+            with naming(path.name):
+                return load_photograph(path)
+
+        def show(photograph: np.ndarray) -> None:
+            layer = Image(photograph, rgb=True, name=path.stem, metadata={"path": path})
+            self.use_layer(layer)
+
+        self._opening.start(read, show)
+
+    def use_layer(self, layer: Image) -> None:
+        """Make an image layer the photograph that is being labelled."""
+        document = self.document_of(layer)
+        if document is None:
+            with naming(layer.name):
+                photograph = as_photograph(np.asarray(layer.data))
+                document = Document(layer, photograph, *open_draft(self.autosaver, photograph))
+            self.add(document)
+            restored = document.work.corrections is not None
+            self.say("Your earlier corrections are back." if restored else "Click Segment.")
+        self.switch_to(document)
+
+    def document_of(self, layer: Layer) -> Document | None:
+        return next((one for one in self.documents if layer in one.layers), None)
+
+    def add(self, document: Document) -> None:
+        self.documents.append(document)
+        document.changed.connect(self._on_changed)
+        document.layer.events.data.connect(self._on_photograph_replaced)
+
+    def switch_to(self, document: Document | None) -> None:
+        if document is self.current:
+            return
+        self._sync_all()
+        for lane in self._lanes:
+            lane.cancel()
+        self.current = document
+        for other in self.documents:
+            for layer in other.layers:
+                if layer.visible != (other is document):
+                    layer.visible = other is document
+        if document is not None:
+            self.show_layer(document.layer)
+            if document.work.labels is not None:
+                self.show_labels()
+        self.switched.emit()
+
+    def show_layer(self, layer: Layer, index: int | None = None) -> None:
+        if layer not in self.layers:
+            self.layers.insert(len(self.layers) if index is None else index, layer)
+        if not layer.visible:
+            layer.visible = True
+        self.layer_added.emit(layer)
+
+    def show_labels(self) -> None:
+        """Bring the labels back if they were hidden or deleted, and give them the keys."""
+        assert self.current is not None
+        self.show_layer(self.current.labels_layer)
+        self.layers.selection.active = self.current.labels_layer
+
+    def show_derived(self, role: str, layer: Layer) -> None:
+        """Put a layer under the labels, in place of the last one with this role."""
+        document, layers = self.require_document(), self.layers
+        self.remove_derived(role)
+        document.derived[role] = layer
+        has_labels = document.labels_layer in layers
+        self.show_layer(layer, layers.index(document.labels_layer) if has_labels else None)
+        if has_labels:
+            layers.selection.active = document.labels_layer
+
+    def remove_derived(self, role: str) -> None:
+        if self.current is not None and role in self.current.derived:
+            self.layers.remove(self.current.derived[role])
+
+    def flush(self) -> None:
+        self._sync_all()
+        self.autosaver.flush()
+
+    def _sync_all(self) -> None:
+        for document in self.documents:
+            with self.reporting():
+                document.sync()
+
+    def _tick(self) -> None:
+        self._sync_all()
+        self.saving_problem.emit(self.autosaver.problem)
+        if self.autosaver.problem:
+            self.autosaver.retry()
+
+    def _on_changed(self) -> None:
+        document = self.sender()
+        assert isinstance(document, Document)
+        if document in self.documents:
+            self.autosaver.save(document.entry, document.work)
+        if document is self.current:
+            self.changed.emit()
+
+    def _on_removing(self, event: Any) -> None:
+        if self.document_of(self.layers[event.index]):
+            self.flush()
+
+    def _on_removed(self, event: Any) -> None:
+        document = self.document_of(event.value)
+        if document is None:
+            return
+        document.derived = {k: v for k, v in document.derived.items() if v is not event.value}
+        if event.value is document.layer:
+            # Not from inside the event: napari may be part way through removing these layers too.
+            self._close(document)
+            QTimer.singleShot(0, lambda: self._remove_layers(document.layers))
+
+    def _on_photograph_replaced(self, event: Any) -> None:
+        if document := self.document_of(event.source):
+            self._close(document)
+            self._remove_layers(document.layers[1:])
+            if is_photograph(document.layer):
+                with self.reporting():
+                    self.use_layer(document.layer)
+
+    def _close(self, document: Document) -> None:
+        with self.reporting():
+            document.sync()
+        self.documents.remove(document)
+        self.autosaver.close(document.entry)
+        if document is self.current:
+            self.switch_to(None)
+
+    def _remove_layers(self, layers: list[Layer]) -> None:
+        for layer in reversed(layers):
+            if layer in self.layers:
+                self.layers.remove(layer)
+
+    def _quit(self) -> None:
+        self._timer.stop()
+        self.flush()
+        for lane in self._lanes:
+            lane.cancel()

@@ -1,0 +1,1 @@
+"""Keeping users' work on disk. docs/formats.md describes the files."""

@@ -1,0 +1,105 @@
+"""Segmenting from Python."""
+
+import json
+
+import numpy as np
+import pytest
+import safetensors.torch
+import torch
+from safetensors import safe_open
+
+import napari_retina as retina
+from napari_retina.models.catalog import model_path
+from napari_retina.sample_data import PHOTOGRAPH
+from napari_retina.vessels.scores import mean_scores
+
+
+def test_three_lines_from_a_path_to_labels():
+    labels = retina.segment(PHOTOGRAPH)
+    assert labels.shape == (1411, 1411)
+    assert labels.dtype == np.uint8
+    assert 0.015 < np.mean(labels == retina.ARTERY) < 0.06
+    assert 0.015 < np.mean(labels == retina.VEIN) < 0.06
+
+
+def test_a_wide_uneven_border_changes_nothing_but_the_position(photograph, labels):
+    padded = retina.segment(np.pad(photograph, ((40, 300), (500, 90), (0, 0))))
+    inside = padded[40:-300, 500:-90]
+    assert retina.score(inside, labels)["vessel_dice"] > 0.95
+    assert np.count_nonzero(padded) - np.count_nonzero(inside) < 20
+
+
+def test_probabilities_line_up_with_the_labels(photograph):
+    prediction = retina.predict(photograph)
+    assert np.array_equal(prediction.probability("vessel") > 0.5, prediction.labels > 0)
+    arteries = prediction.labels == retina.ARTERY
+    assert (prediction.probability("artery") > prediction.probability("vein"))[arteries].all()
+
+
+def test_progress_rises_and_can_stop_the_work(photograph):
+    shares = []
+    retina.predict(photograph, progress=shares.append)
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0, 1)
+    with pytest.raises(ZeroDivisionError):
+        retina.predict(photograph, progress=lambda share: share and 1 / 0)
+
+
+@pytest.mark.parametrize(
+    ("image", "cause"),
+    [
+        (np.zeros((300, 300, 3), np.uint8), "blank"),
+        (np.full((300, 300, 3), 255, np.uint8), "blank"),
+        (np.full((300, 300, 3), 90, np.uint8), "blank"),
+        (np.zeros((3, 300, 300), np.uint8), "shape"),
+        (np.zeros(5), "shape"),
+    ],
+)
+def test_bad_arrays_are_refused(image, cause):
+    with pytest.raises(retina.RetinaError, match=cause):
+        retina.segment(image)
+
+
+def test_a_thumbnail_is_refused(photograph):
+    with pytest.raises(retina.RetinaError, match="px wide"):
+        retina.segment(photograph[::12, ::12])
+
+
+def test_unknown_model_and_device_are_named(photograph):
+    with pytest.raises(retina.RetinaError, match=r"no model 'tiny'.*compact"):
+        retina.segment(photograph, model="tiny")
+    with pytest.raises(retina.RetinaError, match="'cuda:9' is not available"):
+        retina.segment(photograph, device="cuda:9")
+
+
+def test_bad_model_files_are_refused(tmp_path):
+    shipped, path = model_path("compact"), tmp_path / "model.safetensors"
+    with safe_open(shipped, "pt") as file:
+        card = json.loads(file.metadata()["napari_retina"])
+
+    def file_with(card):
+        metadata = card and {"napari_retina": json.dumps(card)}
+        return safetensors.torch.save({"weight": torch.zeros(1)}, metadata)
+
+    for content, cause in [
+        (shipped.read_bytes()[:-999], "damaged"),
+        (b"\x80\x04a pickle", "not a safetensors file"),
+        (file_with(None), "not a napari-retina model"),
+        (file_with(card | {"format_version": 99}), "newer"),
+        (file_with(card), "does not hold the weights"),
+    ]:
+        path.write_bytes(content)
+        with pytest.raises(retina.RetinaError, match=cause):
+            retina.load_model(path)
+
+
+@pytest.mark.parametrize(("name", "required"), [("DRIVE", 0.775), ("HRF", 0.74), ("LES-AV", 0.73)])
+def test_the_default_model_is_accurate(data, name, required):
+    from napari_retina.io.pairing import pair_folders
+
+    pairs = pair_folders(data / name / "test/images", data / name / "test/av").pairs
+    scores = [
+        retina.score(retina.segment(image), retina.read_labels(reference), centrelines=False)
+        for image, reference in pairs
+    ]
+    assert mean_scores(scores)["av_dice"] >= required
