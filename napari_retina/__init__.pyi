@@ -1,5 +1,13 @@
 from .errors import RetinaError as RetinaError
 from .imaging.field import find_field_of_view as find_field_of_view
+from .inspection.enhance import clahe as clahe
+from .inspection.enhance import correct_illumination as correct_illumination
+from .inspection.enhance import enhance_vessels as enhance_vessels
+from .inspection.enhance import msrcr as msrcr
+from .inspection.mistakes import mistake_map as mistake_map
+from .inspection.orientation import orientation_responses as orientation_responses
+from .inspection.skeletons import centreline_cost_map as centreline_cost_map
+from .inspection.skeletons import soft_skeletons as soft_skeletons
 from .io.images import load_photograph as load_photograph
 from .io.labels import read_labels as read_labels
 from .io.labels import write_labels as write_labels

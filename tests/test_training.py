@@ -113,3 +113,26 @@ def test_ctrl_c_keeps_a_model_and_a_checkpoint(tmp_path, folders):
     assert process.wait(60) == 130
     assert retina.load_model(out).card.steps > 0
     assert job.checkpoint.exists()
+
+
+@pytest.mark.parametrize("model", ["avtoponet", "rfarn"])
+def test_the_papers_models_can_be_fine_tuned(tmp_path, folders, model):
+    job = small_job(tmp_path / "job", folders, model, steps=3)
+    Run(job).train()
+    parent, child = retina.load_model(model), retina.load_model(job.best_model)
+    assert child.card.parent == parent.id
+    changes = [
+        (new - old).abs().max()
+        for new, old in zip(child.network.parameters(), parent.network.parameters(), strict=True)
+    ]
+    assert 0 < max(changes) < 0.01
+
+
+def test_a_plateau_cuts_the_rate_and_then_stops_the_run(tmp_path, folders, monkeypatch):
+    job = small_job(tmp_path / "job", folders, steps=20, epochs=20, plateau_epochs=2, stop_epochs=4)
+    scores = iter([0.5, 0.6] + [0.55] * 20)
+    monkeypatch.setattr(Run, "_validate", lambda run: {"av_dice": next(scores)})
+    run = Run(job)
+    run.train()
+    assert (run.state.epoch, run.state.plateau_factor) == (7, 0.1)
+    assert retina.load_model(job.best_model).card.validation == {"av_dice": 0.6}

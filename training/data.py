@@ -10,7 +10,6 @@ from torch import Tensor
 from napari_retina.errors import RetinaError, naming
 from napari_retina.imaging.field import find_field_of_view
 from napari_retina.imaging.frame import Frame
-from napari_retina.imaging.resample import resize
 from napari_retina.io.images import load_photograph
 from napari_retina.io.labels import read_labels
 from napari_retina.io.pairing import pair_folders
@@ -81,7 +80,7 @@ def _prepare(image_file: Path, label_file: Path, recipe: Recipe, device: torch.d
         frame = Frame(find_field_of_view(photograph), recipe.design.diameter)
     masks = [structure_mask(labels, name) for name in recipe.design.classes] + [labels == UNKNOWN]
     # Soft edges keep the position of a thin vessel to a fraction of a pixel.
-    planes = [resize(mask[frame.box] * np.uint8(255), frame.shape) for mask in masks]
+    planes = [frame.coverage(mask) for mask in masks]
     if recipe.loss.centreline_gain:
         planes += [(255 * centreline_cost(plane > 127)).astype(np.uint8) for plane in planes[:-1]]
     inputs = preprocess(photograph, frame, recipe.design.preprocessing)

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from napari_retina.cli.console import report
+from napari_retina.cli.enhance import enhance
 from napari_retina.cli.evaluate import evaluate
 from napari_retina.cli.open import open_gui
 from napari_retina.cli.segment import segment
@@ -13,7 +14,7 @@ from napari_retina.errors import RetinaError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command("open")(open_gui)
-for command in (segment, evaluate, train):
+for command in (segment, enhance, evaluate, train):
     app.command()(command)
 
 

@@ -54,6 +54,12 @@ ACTIONS = {
     "peek": Action(
         "Hide labels", "H", "Hold to see the photograph alone.", lambda a: a.tools.peek()
     ),
+    "flip": Action(
+        "Original / enhanced",
+        "O",
+        "Flip between the photograph and its last enhanced view.",
+        lambda app: app.inspector.flip(),
+    ),
     "undo": Action(
         "Undo",
         "Control-Z",

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 from napari.components import ViewerModel
 
+from napari_retina.gui.inspector import Inspector
 from napari_retina.gui.segmenter import Segmenter
 from napari_retina.gui.tools import Tools
 from napari_retina.gui.workspace import Workspace
@@ -14,6 +15,7 @@ class App:
     def __init__(self, viewer: ViewerModel) -> None:
         self.workspace = Workspace(viewer)
         self.segmenter = Segmenter(self.workspace)
+        self.inspector = Inspector(self.workspace, self.segmenter)
         self.tools = Tools(self.workspace)
 
 

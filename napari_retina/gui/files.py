@@ -28,9 +28,7 @@ def open_photograph(workspace: Workspace) -> None:
 
 
 def export_labels(workspace: Workspace) -> None:
-    document = workspace.require_document()
-    if document.work.labels is None:
-        raise RetinaError("There are no labels yet. Click Segment, or paint some.")
+    document = workspace.require_labels()
     suggestion = _nearby_folder(workspace) / f"{Path(document.layer.name).name}_labels.png"
     chosen, _ = QFileDialog.getSaveFileName(
         QApplication.activeWindow(), "Export labels", str(suggestion), "PNG in RITE colours (*.png)"

@@ -7,11 +7,10 @@ from qtpy.QtCore import QObject, Signal
 
 from napari_retina.errors import naming
 from napari_retina.gui.lane import Progress
+from napari_retina.gui.palettes import STRUCTURE_COLOURS, fading_colormap
 from napari_retina.gui.workspace import Workspace
 from napari_retina.models.catalog import DEFAULT_MODEL
 from napari_retina.models.prediction import Prediction
-
-PROBABILITY_COLOURS = {"artery": "red", "vein": "blue", "vessel": "gray"}
 
 
 class Segmenter(QObject):
@@ -69,21 +68,20 @@ class Segmenter(QObject):
         self.shows_probabilities = shown
         document = self.workspace.current
         prediction = document.work.prediction if document else None
-        for structure, colour in PROBABILITY_COLOURS.items():
-            role = f"{structure} probability"
+        for structure, colour in STRUCTURE_COLOURS.items():
+            name = f"{structure} probability"
             if not (shown and document and prediction and structure in prediction.maps):
-                self.workspace.remove_derived(role)
+                self.workspace.remove_derived(name)
                 continue
             layer = Image(
                 prediction.maps[structure],
-                name=role,
-                colormap=colour,
+                name=name,
+                colormap=fading_colormap(colour),
                 contrast_limits=(0, 1),
-                blending="additive",
                 interpolation2d="linear",
                 **document.placement(prediction.frame),
             )
-            self.workspace.show_derived(role, layer)
+            self.workspace.show_derived(layer, "below labels")
 
     def _use(self, prediction: Prediction) -> None:
         self._set_offer(None)

@@ -6,7 +6,7 @@ It outlives the panel, so closing and reopening the dock loses nothing.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from napari.components import ViewerModel
@@ -21,6 +21,8 @@ from napari_retina.store.autosave import Autosaver
 from napari_retina.store.drafts import open_draft
 
 SYNC_MILLISECONDS = 400
+
+Level = Literal["photograph", "below labels", "above labels"]
 
 
 def is_photograph(layer: Layer) -> bool:
@@ -83,6 +85,12 @@ class Workspace(QObject):
         self.current.sync()
         return self.current
 
+    def require_labels(self) -> Document:
+        document = self.require_document()
+        if document.work.labels is None:
+            raise RetinaError("There are no labels yet. Click Segment, or paint some.")
+        return document
+
     def open_file(self, path: Path) -> None:
         def read(_: object) -> np.ndarray:
             with naming(path.name):
@@ -144,19 +152,27 @@ class Workspace(QObject):
         self.show_layer(self.current.labels_layer)
         self.layers.selection.active = self.current.labels_layer
 
-    def show_derived(self, role: str, layer: Layer) -> None:
-        """Put a layer under the labels, in place of the last one with this role."""
+    def show_derived(self, layer: Layer, level: Level) -> None:
+        """Add a layer to the current document, or update the one made under the same name."""
         document, layers = self.require_document(), self.layers
-        self.remove_derived(role)
-        document.derived[role] = layer
-        has_labels = document.labels_layer in layers
-        self.show_layer(layer, layers.index(document.labels_layer) if has_labels else None)
-        if has_labels:
-            layers.selection.active = document.labels_layer
+        if existing := document.derived.get(layer.name):
+            existing.data, existing.affine = layer.data, layer.affine
+            if isinstance(existing, Image) and isinstance(layer, Image):
+                existing.contrast_limits = layer.contrast_limits
+            self.show_layer(existing)
+            return
+        document.derived[layer.name] = layer
+        active, index = layers.selection.active, len(layers)
+        if level == "photograph":
+            index = layers.index(document.layer) + 1
+        elif level == "below labels" and document.labels_layer in layers:
+            index = layers.index(document.labels_layer)
+        self.show_layer(layer, index)
+        layers.selection.active = active  # adding a layer would take the brush away
 
-    def remove_derived(self, role: str) -> None:
-        if self.current is not None and role in self.current.derived:
-            self.layers.remove(self.current.derived[role])
+    def remove_derived(self, name: str) -> None:
+        if self.current is not None and name in self.current.derived:
+            self.layers.remove(self.current.derived[name])
 
     def flush(self) -> None:
         self._sync_all()

@@ -27,9 +27,14 @@ class FieldOfView:
     outline: np.ndarray  # (n, 2) corners of a convex polygon, as (row, col)
     diameter: float  # of the uncut circle
 
-    def mask(self) -> np.ndarray:
-        """True inside the field, at the photograph's size."""
-        return fill_polygon(self.outline, self.shape)
+    def mask(self, inset: float = 0) -> np.ndarray:
+        """True inside the field, at the photograph's size.
+
+        The rim is moved in by `inset`, a share of the diameter, except along the sensor's edges.
+        """
+        moved = self.outline + 2 * inset * (self.outline.mean(axis=0) - self.outline)
+        on_edge = (self.outline <= 0) | (self.outline >= np.subtract(self.shape, 1))
+        return fill_polygon(np.where(on_edge, self.outline, moved), self.shape)
 
 
 class _Circle(NamedTuple):

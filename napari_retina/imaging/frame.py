@@ -42,6 +42,10 @@ class Frame:
         """Resample an array of the photograph's size into the frame."""
         return resize(image[self.box], self.shape, enlarge=cv2.INTER_CUBIC)
 
+    def coverage(self, mask: np.ndarray) -> np.ndarray:
+        """How much of each frame pixel a native mask covers, as uint8 out of 255."""
+        return resize(mask[self.box] * np.uint8(255), self.shape)
+
     def to_native(self, image: np.ndarray) -> np.ndarray:
         """Resample an array of the frame's size back to the photograph, with zeros around it."""
         native = np.zeros(self.field.shape + image.shape[2:], image.dtype)

@@ -11,6 +11,7 @@ import tifffile
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from napari_retina.errors import RetinaError
+from napari_retina.io.atomic import write_atomically
 
 PathLike = str | os.PathLike[str]
 
@@ -84,6 +85,12 @@ def _decode(image: Image.Image, path: Path, palette: bool) -> tuple[np.ndarray, 
     direct = image.mode.startswith(("RGB", "L", "I", "F")) or not palette
     pixels = np.asarray(image if direct else image.convert("RGB"))
     return pixels, 1 if image.format == "TIFF" else orientation  # Pillow turns TIFFs itself
+
+
+def write_png(path: Path, pixels: np.ndarray) -> None:
+    write_atomically(
+        path, bytes(imagecodecs.png_encode(pixels, level=1, filter=imagecodecs.PNG.FILTER.UP))
+    )
 
 
 def as_photograph(pixels: np.ndarray) -> np.ndarray:

@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-import imagecodecs
 import numpy as np
 
-from napari_retina.io.atomic import write_atomically
-from napari_retina.io.images import read_pixels
+from napari_retina.io.images import read_pixels, write_png
 
 
 def write_probabilities(path: Path, maps: dict[str, np.ndarray]) -> None:
@@ -14,7 +12,7 @@ def write_probabilities(path: Path, maps: dict[str, np.ndarray]) -> None:
     for channel, structure in enumerate(("artery", "vessel", "vein")):
         if structure in maps:
             pixels[..., channel] = np.rint(65535 * maps[structure])
-    write_atomically(path, bytes(imagecodecs.png_encode(pixels, level=1)))
+    write_png(path, pixels)
 
 
 def read_vessel_probability(path: Path) -> np.ndarray:

@@ -9,6 +9,8 @@ WEIGHTS = Path(__file__).parent / "weights"
 DEFAULT_MODEL = "compact"
 SHIPPED_MODELS = {
     "compact": "Arteries and veins; the fastest and the most accurate",
+    "avtoponet": "Arteries and veins, drawn wide and unbroken (Juanco-Müller et al.)",
+    "rfarn": "Vessels without their types (Liu et al. 2021)",
 }
 
 

@@ -33,7 +33,7 @@ class LabelPage(widgets.Page):
             widgets.grid(3, *self.tools.values()),
             widgets.heading("View"),
             widgets.row(self.colour_blind, self.probabilities),
-            widgets.text("Hold H to see the photograph alone."),
+            widgets.text("Hold H to hide the labels. O enhances the view."),
             widgets.action_button(app, "export"),
         )
         app.tools.changed.connect(self._refresh)

@@ -10,6 +10,7 @@ from qtpy.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 from napari_retina.gui.actions import bind_keys
 from napari_retina.gui.app import app_for
 from napari_retina.gui.panels import widgets
+from napari_retina.gui.panels.inspect import InspectPage
 from napari_retina.gui.panels.label import LabelPage
 from napari_retina.gui.workspace import is_photograph
 
@@ -31,6 +32,7 @@ class RetinaPanel(QWidget):
         self.tabs = QTabWidget()
         self.tabs.setFocusPolicy(widgets.NO_FOCUS)
         self.tabs.addTab(self.label_page, "Label")
+        self.tabs.addTab(InspectPage(self.app), "Inspect")
         self.message = widgets.text("Open a photograph.")
         self.not_saved = widgets.text()
         self.not_saved.setStyleSheet(ERROR_STYLE)

@@ -77,6 +77,12 @@ def swatch(colour: str) -> QIcon:
     return QIcon(pixmap)
 
 
+def legend(colour: str, meaning: str) -> QLabel:
+    widget = QLabel(meaning)
+    widget.setStyleSheet(f"border-left: 12px solid {colour}; padding-left: 2px")
+    return widget
+
+
 def row(*widgets: QWidget) -> QWidget:
     return _holding(QHBoxLayout(), widgets)
 

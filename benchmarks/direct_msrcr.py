@@ -1,0 +1,26 @@
+"""MSRCR straight from its equations with scikit-image: the yardstick for our fast version."""
+
+import numpy as np
+from skimage.filters import gaussian
+
+from napari_retina.imaging.field import find_field_of_view
+from napari_retina.imaging.frame import RIM_WIDTH
+from napari_retina.imaging.retinex import COLOUR_GAIN, SCALES
+
+
+def direct_msrcr(photograph):
+    field = find_field_of_view(photograph)
+    mask = field.mask(RIM_WIDTH)[..., None]
+    image = photograph.astype(np.float32) + 1
+
+    def surround(sigma):
+        both = np.dstack([image * mask, mask])
+        blurred = gaussian(both, sigma, mode="constant", channel_axis=-1, preserve_range=True)
+        return np.maximum(blurred[..., :3] / np.maximum(blurred[..., 3:], 1e-6), 1)
+
+    retinex = np.mean([np.log(image / surround(s * field.diameter)) for s in SCALES], axis=0)
+    restored = retinex * np.log(COLOUR_GAIN * image / image.sum(axis=2, keepdims=True))
+    black, white = np.percentile(restored[mask[..., 0]], [0.5, 99.5], axis=0)
+    return np.rint(255 * np.clip((restored - black) / (white - black), 0, 1) * mask).astype(
+        np.uint8
+    )

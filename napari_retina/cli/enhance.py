@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from napari_retina.cli.batch import Inputs, Out, Overwrite, write_results
+from napari_retina.errors import RetinaError
+
+
+def enhance(
+    inputs: Inputs,
+    out: Out,
+    method: Literal["vessels", "illumination", "msrcr", "clahe"] = "vessels",
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", help="A setting of the method, as NAME=NUMBER.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Enhance photographs and write OUT/<stem>.png."""
+    from napari_retina.inspection.enhance import ENHANCEMENTS
+    from napari_retina.inspection.settings import check_setting, settings_of
+    from napari_retina.io.images import write_png
+
+    function, values = ENHANCEMENTS[method], {}
+    known = settings_of(function)
+    for setting in settings or []:
+        name, _, number = setting.partition("=")
+        try:
+            values[name] = type(known[name].default)(number)
+        except (KeyError, ValueError) as error:
+            examples = " and ".join(f"{name}={p.default}" for name, p in known.items())
+            raise RetinaError(f"cannot set '{setting}': {method} takes {examples}") from error
+        check_setting(known[name], values[name])
+
+    def work(photograph: Path, targets: list[Path]) -> None:
+        write_png(targets[0], function(photograph, **values))
+
+    write_results("Enhancing", inputs, [out], overwrite, work)

@@ -1,0 +1,151 @@
+"""Layers that help to judge the current photograph, computed off the GUI thread."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from napari.layers import Image, Labels
+from qtpy.QtCore import QObject, Signal
+
+from napari_retina.errors import RetinaError, naming
+from napari_retina.gui.document import Document
+from napari_retina.gui.palettes import MISTAKES, STRUCTURE_COLOURS, fading_colormap, label_colormap
+from napari_retina.gui.segmenter import Segmenter
+from napari_retina.gui.workspace import Workspace
+from napari_retina.imaging.orientation import OrientationResponses
+from napari_retina.inspection.enhance import ENHANCEMENTS
+from napari_retina.inspection.mistakes import MISTAKE_NAMES, mistake_map
+from napari_retina.inspection.orientation import orientation_responses
+from napari_retina.inspection.skeletons import FrameMaps, centreline_cost_map, soft_skeletons
+from napari_retina.io.labels import read_labels
+from napari_retina.models.card import read_card
+from napari_retina.models.catalog import model_path
+from napari_retina.vessels.classes import check_labels
+from napari_retina.vessels.scores import Scores, score
+
+ENHANCED = "enhanced"  # the start of those layers' names
+
+
+class Inspector(QObject):
+    scored = Signal(dict)
+
+    def __init__(self, workspace: Workspace, segmenter: Segmenter) -> None:
+        super().__init__()
+        self.workspace, self.segmenter = workspace, segmenter
+        self.lane = workspace.new_lane()
+        self._enhancement: tuple[str, dict[str, float]] = ("vessels", {})
+
+    def enhance(self, method: str, **settings: float) -> None:
+        document = self.workspace.require_document()
+        self._enhancement = (method, settings)
+
+        def show(view: np.ndarray) -> None:
+            self._hide_enhanced(document)
+            layer = Image(view, rgb=True, name=f"{ENHANCED}: {method}", **document.placement())
+            self.workspace.show_derived(layer, "photograph")
+
+        self._start(partial(ENHANCEMENTS[method], document.photograph, **settings), show)
+
+    def flip(self) -> None:
+        """Between the original and the last enhancement, which is made if need be."""
+        document, (method, settings) = self.workspace.require_document(), self._enhancement
+        if self._hide_enhanced(document):
+            return
+        if layer := document.derived.get(f"{ENHANCED}: {method}"):
+            layer.visible = True
+        else:
+            self.enhance(method, **settings)
+
+    def orientations(self, learned: bool, size: int) -> None:
+        document, model = self.workspace.require_document(), None
+        if learned:
+            chosen = self.segmenter.model
+            is_avtoponet = read_card(model_path(chosen)).design.architecture == "avtoponet"
+            model = chosen if is_avtoponet else "avtoponet"
+
+        def compute() -> tuple[OrientationResponses, np.ndarray]:
+            responses = orientation_responses(document.photograph, size, model)
+            return responses, responses.picture()
+
+        def show(result: tuple[OrientationResponses, np.ndarray]) -> None:
+            responses, picture = result
+            place = document.placement(responses.frame) | {"interpolation2d": "linear"}
+            hues = Image(picture, rgb=True, name="orientation as hue", **place)
+            stack = Image(
+                responses.stack,
+                name="orientation responses",
+                contrast_limits=(0, np.percentile(responses.stack[:, ::8, ::8], 99.9) + 1e-6),
+                scale=(responses.angles[1], 1, 1),  # the slider then counts degrees
+                axis_labels=("angle", *document.layer.axis_labels),
+                **(place | {"units": ("pixel", *place["units"])}),
+            )
+            self.workspace.show_derived(hues, "below labels")
+            self.workspace.show_derived(stack, "below labels")
+
+        self._start(compute, show)
+
+    def skeletons(self, from_probabilities: bool, k: int) -> None:
+        document = self.workspace.require_labels()
+        source = document.work.prediction if from_probabilities else document.labels
+        if source is None:
+            raise RetinaError("There are no probabilities yet. Click Segment.")
+        task = partial(soft_skeletons, document.photograph, source, k)
+        self._start(task, partial(self._show_maps, document, "skeleton"))
+
+    def cost_map(self) -> None:
+        document = self.workspace.require_labels()
+        task = partial(centreline_cost_map, document.photograph, document.labels)
+        self._start(task, partial(self._show_maps, document, "centreline cost"))
+
+    def compare(self, reference_file: Path) -> None:
+        document = self.workspace.require_labels()
+        labels = document.labels
+
+        def compute() -> tuple[np.ndarray, Scores]:
+            with naming(reference_file.name):
+                reference = check_labels(read_labels(reference_file), labels.shape)
+            return mistake_map(labels, reference), score(labels, reference)
+
+        def show(result: tuple[np.ndarray, Scores]) -> None:
+            layer = Labels(
+                result[0],
+                name="mistakes",
+                colormap=label_colormap(MISTAKES),
+                features={"mistake": MISTAKE_NAMES},
+                opacity=1,
+                **document.placement(),
+            )
+            layer.editable = False
+            self.workspace.show_derived(layer, "above labels")
+            self.scored.emit(result[1])
+
+        self._start(compute, show)
+
+    def _start(self, task: Callable[[], Any], show: Callable[[Any], None]) -> None:
+        def finish(result: Any) -> None:
+            show(result)
+            self.workspace.say("")
+
+        self.workspace.say("Working…")
+        self.lane.start(lambda _: task(), finish)
+
+    def _show_maps(self, document: Document, title: str, result: FrameMaps) -> None:
+        for structure in reversed(result.maps):  # the types go on top of all vessels
+            layer = Image(
+                result.maps[structure],
+                name=f"{structure} {title}",
+                colormap=fading_colormap(STRUCTURE_COLOURS[structure]),
+                contrast_limits=(0, 1),
+                interpolation2d="linear",
+                **document.placement(result.frame),
+            )
+            self.workspace.show_derived(layer, "above labels")
+
+    def _hide_enhanced(self, document: Document) -> bool:
+        """Returns whether any was showing."""
+        shown = [v for k, v in document.derived.items() if k.startswith(ENHANCED) and v.visible]
+        for layer in shown:
+            layer.visible = False
+        return bool(shown)
