@@ -1,3 +1,12 @@
+from .editing.brushes import paint_type as paint_type
+from .editing.connect import connect as connect
+from .editing.edit import Edit as Edit
+from .editing.relabel import relabel as relabel
+from .editing.relabel import swap as swap
+from .editing.remove import remove as remove
+from .editing.review import review as review
+from .editing.scene import Scene as Scene
+from .editing.trace import trace as trace
 from .errors import RetinaError as RetinaError
 from .imaging.field import find_field_of_view as find_field_of_view
 from .inspection.enhance import clahe as clahe

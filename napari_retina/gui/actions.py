@@ -30,8 +30,8 @@ def _class(title: str, key: str, label: int, meaning: str) -> Action:
     return Action(title, key, f"Label as {meaning}.", lambda app: app.tools.choose_class(label))
 
 
-def _tool(title: str, key: str, tool: str, help: str) -> Action:
-    return Action(title, key, help, lambda app: app.tools.choose_tool(tool))
+def _tool(title: str, key: str, help: str) -> Action:
+    return Action(title, key, help, lambda app: app.tools.choose_tool(title.lower()))
 
 
 ACTIONS = {
@@ -48,9 +48,41 @@ ACTIONS = {
     "vein": _class("Vein", "V", VEIN, "vein"),
     "crossing": _class("Crossing", "C", CROSSING, "artery and vein at once"),
     "unknown": _class("Unknown", "U", UNKNOWN, "a vessel of unknown type"),
-    "brush": _tool("Brush", "P", "brush", "Paint the chosen class. [ and ] change the size."),
-    "erase": _tool("Erase", "E", "erase", "Paint background."),
-    "pan": _tool("Pan", "Z", "pan", "Drag to move the view. Holding Space does it in any tool."),
+    "relabel": _tool("Relabel", "R", "Click a vessel to give it the chosen type."),
+    "swap": _tool("Swap", "S", "Click an artery to make it a vein, or the reverse."),
+    "scope": Action(
+        "Scope",
+        "Q",
+        "How far Relabel and Swap reach: the segment, the whole vessel, or all that is downstream.",
+        lambda app: app.tools.next_scope(),
+    ),
+    "remove": _tool("Remove", "D", "Click a false segment or island to delete it."),
+    "connect": _tool("Connect", "J", "Click a missed vessel to draw it and join it to its tree."),
+    "trace": _tool(
+        "Trace", "T", "Click both ends of a missed vessel. Shift+click adds points on the way."
+    ),
+    "cancel": Action("Cancel", "Escape", "Drop the trace under way.", lambda a: a.mouse.cancel()),
+    "type brush": _tool(
+        "Type brush", "B", "Drag along a vessel to recolour it. The background stays as it is."
+    ),
+    "brush": _tool(
+        "Brush",
+        "P",
+        "Paint the chosen class; [ and ] change the size. A stroke right across a vessel of the "
+        "other type makes a crossing.",
+    ),
+    "erase": _tool("Erase", "E", "Paint background."),
+    "pan": _tool("Pan", "Z", "Drag to move the view. That also works with the click tools."),
+    "hold to pan": Action(
+        "Pan", "Space", "Hold to pan with a brush.", lambda app: app.tools.hold_to_pan()
+    ),
+    "next doubt": Action(
+        "Next", "N", "Go to the next doubtful place and show its fix.", lambda a: a.reviewer.next()
+    ),
+    "accept": Action("Accept", "Y", "Make that fix, and go on.", lambda a: a.reviewer.accept()),
+    "dismiss": Action(
+        "Dismiss", "X", "Never list that place again, and go on.", lambda a: a.reviewer.dismiss()
+    ),
     "peek": Action(
         "Hide labels", "H", "Hold to see the photograph alone.", lambda a: a.tools.peek()
     ),
@@ -79,6 +111,12 @@ ACTIONS = {
         lambda app: files.export_labels(app.workspace),
     ),
 }
+
+
+def key_table() -> str:
+    """In Markdown."""
+    rows = [f"| {a.shown_key} | **{a.title}** {a.help} |" for a in ACTIONS.values() if a.key]
+    return "\n".join(["| Key | Action |", "|---|---|", *rows]) + "\n"
 
 
 def bind_keys(app: App, layer: Layer) -> None:

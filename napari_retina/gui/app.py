@@ -6,6 +6,10 @@ from weakref import WeakKeyDictionary
 from napari.components import ViewerModel
 
 from napari_retina.gui.inspector import Inspector
+from napari_retina.gui.live_scene import LiveScene
+from napari_retina.gui.mouse import Mouse
+from napari_retina.gui.preview import Preview
+from napari_retina.gui.reviewer import Reviewer
 from napari_retina.gui.segmenter import Segmenter
 from napari_retina.gui.tools import Tools
 from napari_retina.gui.workspace import Workspace
@@ -17,6 +21,10 @@ class App:
         self.segmenter = Segmenter(self.workspace)
         self.inspector = Inspector(self.workspace, self.segmenter)
         self.tools = Tools(self.workspace)
+        self.live = LiveScene(self.workspace)
+        preview = Preview(self.workspace, self.tools)
+        self.mouse = Mouse(self.workspace, self.tools, self.live, preview)
+        self.reviewer = Reviewer(self.workspace, self.live, preview, self.mouse)
 
 
 _apps: WeakKeyDictionary[ViewerModel, App] = WeakKeyDictionary()

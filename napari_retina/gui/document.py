@@ -7,6 +7,7 @@ import numpy as np
 from napari.layers import Image, Labels, Layer
 from qtpy.QtCore import QObject, QTimer, Signal
 
+from napari_retina.editing.edit import Edit
 from napari_retina.gui.palettes import STANDARD, label_colormap
 from napari_retina.imaging.frame import Frame
 from napari_retina.models.prediction import Prediction
@@ -41,6 +42,7 @@ class Document(QObject):
         )
         self.labels_layer.brush_size = max(2, round(max(self._blank.shape) / 200))
         self.labels_layer.events.paint.connect(self._sync_soon)
+        self.labels_layer.events.set_data.connect(self._sync_soon)  # undo, if it is visible
         self.labels_layer.events.selected_label.connect(self._keep_to_classes)
 
     @property
@@ -52,14 +54,23 @@ class Document(QObject):
     def layers(self) -> list[Layer]:
         return [self.layer, *self.derived.values(), self.labels_layer]
 
-    def placement(self, frame: Frame | None = None) -> dict[str, Any]:
-        """Layer arguments that line an array of the photograph's size, or a frame's, up with it."""
-        points = np.array([(0, 0), (1, 0), (0, 1)])
-        native = points if frame is None else frame.origin + frame.pixel_size * points
+    def placement(
+        self, first_pixel: np.ndarray | float = 0, pixel_size: np.ndarray | float = 1
+    ) -> dict[str, Any]:
+        """Layer arguments that line an array up, given its grid in the photograph's pixels."""
+        native = first_pixel + pixel_size * np.array([(0, 0), (1, 0), (0, 1)])
         origin, down, across = (np.array(self.layer.data_to_world(point)) for point in native)
         affine = np.eye(3)
         affine[:2] = np.column_stack([down - origin, across - origin, origin])
         return {"affine": affine, "units": self.layer.units, "metadata": {DERIVED: True}}
+
+    def placement_of(self, frame: Frame) -> dict[str, Any]:
+        return self.placement(frame.origin, frame.pixel_size) | {"interpolation2d": "linear"}
+
+    def apply(self, edit: Edit) -> None:
+        """One undo step, in the history of napari's brush."""
+        self.labels_layer.data_setitem((edit.rows, edit.cols), edit.values)
+        self.sync()
 
     def sync(self) -> None:
         """Take a snapshot if the layer differs. Undo sends no event, so only comparing can tell."""
@@ -75,6 +86,9 @@ class Document(QObject):
         self.work = replace(self.work, **parts)
         self.changed.emit()
 
+    def note_down(self, **facts: Any) -> None:
+        self.update(record=self.work.record.model_copy(update=facts))
+
     def use_prediction(self, prediction: Prediction) -> None:
         """Show a prediction in place of the labels. If there were any, that is one undo step."""
         layer = self.labels_layer
@@ -85,7 +99,8 @@ class Document(QObject):
         else:
             differing = np.nonzero(layer.data != prediction.labels)
             layer.data_setitem(differing, prediction.labels[differing])
-        self.update(prediction=prediction, corrections=None)
+        record = self.work.record.model_copy(update={"models": prediction.models})
+        self.update(record=record, prediction=prediction, corrections=None)
 
     def _sync_soon(self) -> None:
         QTimer.singleShot(0, self.sync)  # the event comes before the pixels change

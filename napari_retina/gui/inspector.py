@@ -71,7 +71,7 @@ class Inspector(QObject):
 
         def show(result: tuple[OrientationResponses, np.ndarray]) -> None:
             responses, picture = result
-            place = document.placement(responses.frame) | {"interpolation2d": "linear"}
+            place = document.placement_of(responses.frame)
             hues = Image(picture, rgb=True, name="orientation as hue", **place)
             stack = Image(
                 responses.stack,
@@ -138,8 +138,7 @@ class Inspector(QObject):
                 name=f"{structure} {title}",
                 colormap=fading_colormap(STRUCTURE_COLOURS[structure]),
                 contrast_limits=(0, 1),
-                interpolation2d="linear",
-                **document.placement(result.frame),
+                **document.placement_of(result.frame),
             )
             self.workspace.show_derived(layer, "above labels")
 

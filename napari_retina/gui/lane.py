@@ -52,7 +52,8 @@ class Lane(QObject):
         def progress(share: float) -> None:
             if ticket is not self._ticket:
                 raise _SupersededError
-            self.progressed.emit(share)
+            if share:
+                self.progressed.emit(share)
 
         try:
             progress(0)

@@ -78,8 +78,7 @@ class Segmenter(QObject):
                 name=name,
                 colormap=fading_colormap(colour),
                 contrast_limits=(0, 1),
-                interpolation2d="linear",
-                **document.placement(prediction.frame),
+                **document.placement_of(prediction.frame),
             )
             self.workspace.show_derived(layer, "below labels")
 

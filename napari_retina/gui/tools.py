@@ -1,15 +1,19 @@
 """What the mouse does on the labels, and with which class."""
 
 from collections.abc import Iterator
+from typing import get_args
 
 from qtpy.QtCore import QObject, Signal
 
+from napari_retina.editing.relabel import Scope
 from napari_retina.gui.document import LABEL_OPACITY
 from napari_retina.gui.palettes import COLOUR_BLIND, STANDARD, Palette, label_colormap
 from napari_retina.gui.workspace import Workspace
 from napari_retina.vessels.classes import ARTERY
 
 NAPARI_MODES = {"pan": "pan_zoom", "brush": "paint", "erase": "erase"}
+CLICK_TOOLS = ("relabel", "swap", "remove", "connect", "trace", "type brush")
+SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 
 class Tools(QObject):
@@ -22,18 +26,36 @@ class Tools(QObject):
         self.workspace = workspace
         self.tool = "pan"
         self.label = ARTERY
+        self.scope: Scope = "vessel"
+        self.is_panning = False
         self.palette: Palette = STANDARD
         workspace.switched.connect(self._on_switched)
 
     def choose_tool(self, tool: str) -> None:
         self.workspace.require_document()
         self.workspace.show_labels()
-        self.tool = tool
+        self.tool, self.is_panning = tool, False
         self._drive_layer()
 
     def choose_class(self, label: int) -> None:
         self.label = label
-        self.choose_tool("brush" if self.tool in ("pan", "erase") else self.tool)
+        with_a_class = {"pan": "brush", "erase": "brush", "swap": "relabel", "remove": "relabel"}
+        self.choose_tool(with_a_class.get(self.tool, self.tool))
+
+    def choose_scope(self, scope: Scope) -> None:
+        self.scope = scope
+        self.changed.emit()
+
+    def next_scope(self) -> None:
+        self.choose_scope(SCOPES[(SCOPES.index(self.scope) + 1) % len(SCOPES)])
+
+    def hold_to_pan(self) -> Iterator[None]:
+        self.workspace.require_document()
+        self.is_panning = True
+        self._drive_layer()
+        yield
+        self.is_panning = False
+        self._drive_layer()
 
     def use_colour_blind_palette(self, wanted: bool) -> None:
         self.palette = COLOUR_BLIND if wanted else STANDARD
@@ -60,21 +82,25 @@ class Tools(QObject):
             document.labels_layer.colormap = label_colormap(self.palette)
 
     def _drive_layer(self) -> None:
-        assert self.workspace.current is not None
+        if self.workspace.current is None:
+            return
         layer = self.workspace.current.labels_layer
         with (
             layer.events.mode.blocker(self._follow_layer),
             layer.events.selected_label.blocker(self._follow_layer),
         ):
             layer.selected_label = self.label
-            layer.mode = NAPARI_MODES[self.tool]
+            layer.mode = self._mode()
         self.changed.emit()
+
+    def _mode(self) -> str:
+        return NAPARI_MODES.get("pan" if self.is_panning else self.tool, "pan_zoom")
 
     def _follow_layer(self) -> None:
         if self.workspace.current is None:
             return
         layer = self.workspace.current.labels_layer
         self.label = layer.selected_label
-        if layer.mode != NAPARI_MODES.get(self.tool):
+        if layer.mode != self._mode():
             self.tool = next((t for t, mode in NAPARI_MODES.items() if mode == layer.mode), "pan")
         self.changed.emit()

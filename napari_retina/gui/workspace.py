@@ -3,6 +3,7 @@
 It outlives the panel, so closing and reopening the dock loses nothing.
 """
 
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,7 +44,8 @@ class Workspace(QObject):
 
     def __init__(self, viewer: ViewerModel) -> None:
         super().__init__()
-        self.layers = viewer.layers  # not the viewer, which must be free to go once it is closed
+        self._viewer = weakref.proxy(viewer)  # a closed viewer must be free to go
+        self.layers = viewer.layers
         self.documents: list[Document] = []
         self.current: Document | None = None
         self.autosaver = Autosaver()
@@ -174,6 +176,13 @@ class Workspace(QObject):
         if self.current is not None and name in self.current.derived:
             self.layers.remove(self.current.derived[name])
 
+    def look_at(self, point: np.ndarray, extent: float) -> None:
+        """Centre the view on a pixel, with about `extent` pixels from edge to edge."""
+        document, camera = self.require_document(), self._viewer.scene.camera
+        centre, beside = (np.array(document.layer.data_to_world(point + d)) for d in (0, (0, 1)))
+        camera.center = centre
+        camera.zoom = min(self._viewer.canvas.size) / (extent * np.hypot(*(beside - centre)))
+
     def flush(self) -> None:
         self._sync_all()
         self.autosaver.flush()
@@ -210,6 +219,13 @@ class Workspace(QObject):
             # Not from inside the event: napari may be part way through removing these layers too.
             self._close(document)
             QTimer.singleShot(0, lambda: self._remove_layers(document.layers))
+        elif document is self.current:
+            QTimer.singleShot(0, self._keep_a_layer_active)
+
+    def _keep_a_layer_active(self) -> None:
+        """Without one, napari passes on neither keys nor clicks."""
+        if self.current and not self.layers.selection and self.current.layer in self.layers:
+            self.layers.selection.active = self.current.layer
 
     def _on_photograph_replaced(self, event: Any) -> None:
         if document := self.document_of(event.source):

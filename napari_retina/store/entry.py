@@ -2,29 +2,27 @@
 
 import io
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 import numpy as np
-from pydantic import TypeAdapter
 
 from napari_retina.errors import RetinaError, naming
 from napari_retina.imaging.field import FieldOfView
 from napari_retina.imaging.frame import Frame
 from napari_retina.io.atomic import write_atomically
 from napari_retina.io.labels import read_labels, write_labels
-from napari_retina.models.card import ModelId
 from napari_retina.models.prediction import Prediction
+from napari_retina.store.record import ImageRecord, read_versioned
 from napari_retina.vessels.classes import STRUCTURES
-
-MODEL_IDS = TypeAdapter(tuple[ModelId, ...])
 
 
 @dataclass(frozen=True, eq=False)
 class Work:
     """A snapshot. Its arrays are never written to, so any thread may read them."""
 
+    record: ImageRecord = field(default_factory=ImageRecord)
     prediction: Prediction | None = None
     corrections: np.ndarray | None = None  # the whole label array, if it is not the prediction's
 
@@ -44,10 +42,18 @@ class Entry:
         return self.folder / kind / (self.key + suffix)
 
     def read(self) -> Work:
-        return Work(self._read_prediction(), _read_index(self.file("corrections", ".png")))
+        record = self.read_record()
+        corrections = _read_index(self.file("corrections", ".png"))
+        return Work(record, self._read_prediction(record), corrections)
+
+    def read_record(self) -> ImageRecord:
+        path = self.file("records", ".json")
+        return read_versioned(ImageRecord, path) if path.exists() else ImageRecord()
 
     def write(self, work: Work, stored: Work) -> None:
         """Write what differs from `stored`, in an order that a crash at any point can bear."""
+        if work.record != stored.record:
+            write_atomically(self.file("records", ".json"), work.record.model_dump_json().encode())
         corrections = self.file("corrections", ".png")
         if work.corrections is not None and work.corrections is not stored.corrections:
             write_labels(corrections, work.corrections, "index")
@@ -63,14 +69,13 @@ class Entry:
         arrays = {
             "outline": frame.field.outline,
             "diameters": [frame.field.diameter, frame.diameter],
-            "models": MODEL_IDS.dump_json(prediction.models).decode(),
             **{name: np.rint(255 * p).astype(np.uint8) for name, p in prediction.maps.items()},
         }
         np.savez_compressed(buffer, allow_pickle=False, **arrays)
         write_atomically(self.file("predictions", ".npz"), buffer.getvalue())
         write_labels(self.file("predictions", ".png"), prediction.labels, "index")
 
-    def _read_prediction(self) -> Prediction | None:
+    def _read_prediction(self, record: ImageRecord) -> Prediction | None:
         labels = _read_index(self.file("predictions", ".png"))
         if labels is None:
             return None
@@ -80,9 +85,7 @@ class Entry:
                 native, working = arrays["diameters"]
                 frame = Frame(FieldOfView(labels.shape, arrays["outline"], native), working)
                 maps = {n: arrays[n] / np.float32(255) for n in STRUCTURES if n in arrays}
-                return Prediction(
-                    labels, frame, maps, MODEL_IDS.validate_json(str(arrays["models"]))
-                )
+                return Prediction(labels, frame, maps, record.models)
         except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
             raise RetinaError(f"{path} is missing or damaged ({error})") from error
 

@@ -1,10 +1,13 @@
 """The tab with the main job: segment, correct, export."""
 
+from qtpy.QtWidgets import QLabel
+
+from napari_retina.gui.actions import ACTIONS
 from napari_retina.gui.app import App
 from napari_retina.gui.palettes import COLOUR_BLIND
 from napari_retina.gui.panels import widgets
 from napari_retina.gui.panels.segment import SegmentControls
-from napari_retina.gui.tools import NAPARI_MODES
+from napari_retina.gui.tools import CLICK_TOOLS, NAPARI_MODES, SCOPES
 from napari_retina.vessels.classes import CLASS_NAMES
 
 
@@ -18,7 +21,14 @@ class LabelPage(widgets.Page):
             for label, name in enumerate(CLASS_NAMES)
             if label
         }
-        self.tools = {name: widgets.action_button(app, name, True) for name in NAPARI_MODES}
+        self.tools = {
+            name: widgets.action_button(app, name, checkable=True)
+            for name in (*CLICK_TOOLS, *NAPARI_MODES)
+        }
+        self.scope = widgets.combo_box("scope")
+        self.scope.addItems(SCOPES)
+        self.scope.setToolTip(ACTIONS["scope"].help)
+        self.scope.textActivated.connect(app.tools.choose_scope)
         self.colour_blind = widgets.check_box(
             "Colour-blind safe", app.tools.palette is COLOUR_BLIND
         )
@@ -28,12 +38,14 @@ class LabelPage(widgets.Page):
 
         self.fill(
             self.segmenting,
-            widgets.heading("Correct"),
+            widgets.heading("Class"),
             widgets.grid(2, *self.classes.values()),
+            widgets.heading("Tool"),
             widgets.grid(3, *self.tools.values()),
+            widgets.row(QLabel(f"Scope ({ACTIONS['scope'].key})"), self.scope),
             widgets.heading("View"),
             widgets.row(self.colour_blind, self.probabilities),
-            widgets.text("Hold H to hide the labels. O enhances the view."),
+            widgets.text("Hold H to hide the labels. O enhances the view. N reviews."),
             widgets.action_button(app, "export"),
         )
         app.tools.changed.connect(self._refresh)
@@ -48,3 +60,4 @@ class LabelPage(widgets.Page):
             button.setChecked(label == tools.label)
         for name, button in self.tools.items():
             button.setChecked(name == tools.tool)
+        self.scope.setCurrentText(tools.scope)

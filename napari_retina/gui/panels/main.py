@@ -11,7 +11,9 @@ from napari_retina.gui.actions import bind_keys
 from napari_retina.gui.app import app_for
 from napari_retina.gui.panels import widgets
 from napari_retina.gui.panels.inspect import InspectPage
+from napari_retina.gui.panels.keys import KeysPage
 from napari_retina.gui.panels.label import LabelPage
+from napari_retina.gui.panels.review import ReviewPage
 from napari_retina.gui.workspace import is_photograph
 
 ERROR_STYLE = "background: #a8232d; color: white; padding: 3px; border-radius: 2px"
@@ -32,7 +34,9 @@ class RetinaPanel(QWidget):
         self.tabs = QTabWidget()
         self.tabs.setFocusPolicy(widgets.NO_FOCUS)
         self.tabs.addTab(self.label_page, "Label")
+        self.tabs.addTab(ReviewPage(self.app), "Review")
         self.tabs.addTab(InspectPage(self.app), "Inspect")
+        self.tabs.addTab(KeysPage(), "Keys")
         self.message = widgets.text("Open a photograph.")
         self.not_saved = widgets.text()
         self.not_saved.setStyleSheet(ERROR_STYLE)

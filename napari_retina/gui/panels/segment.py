@@ -56,6 +56,7 @@ class SegmentControls(QWidget):
     def _refresh(self) -> None:
         segmenter = self.app.segmenter
         self.segment.setVisible(not segmenter.lane.busy)
+        self.progress.setValue(0)
         self.running.setVisible(segmenter.lane.busy)
         self.offer.setVisible(segmenter.offer is not None)
 

@@ -1,0 +1,108 @@
+"""The scene and review list of the current labels, kept fresh off the GUI thread."""
+
+import threading
+from contextlib import suppress
+
+import numpy as np
+from qtpy.QtCore import QObject, QTimer, Signal
+
+from napari_retina.editing.review import ReviewItem, review
+from napari_retina.editing.scene import Scene
+from napari_retina.errors import RetinaError
+from napari_retina.gui.lane import Progress
+from napari_retina.gui.workspace import Workspace
+from napari_retina.store.entry import Work
+
+QUIET_MILLISECONDS = 100  # after a change, before the background work starts
+
+
+class LiveScene(QObject):
+    """What the background has not finished when a click needs it is worked out on the spot."""
+
+    reviewed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.scene: Scene | None = None  # perhaps of earlier labels
+        self.items: list[ReviewItem] | None = None  # None while out of date
+        # Held during a gesture. The review waits for it, or the two would fight over the GIL.
+        self.priority = threading.RLock()
+        self.lane = workspace.new_lane()
+        self._work = Work()
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self._build_scene)
+        workspace.switched.connect(self._on_switched)
+        workspace.changed.connect(self._on_changed)
+
+    def now(self, labels: np.ndarray | None = None) -> Scene:
+        """The scene of the current labels, or of an earlier snapshot of them."""
+        document = self.workspace.require_document()
+        labels = document.labels if labels is None else labels
+        if self.scene is None:
+            self.scene = Scene.of(document.photograph, labels, document.work.prediction)
+        self.scene = self.scene.with_labels(labels)
+        return self.scene
+
+    def items_now(self) -> list[ReviewItem]:
+        document = self.workspace.require_labels()
+        if self.items is None:
+            self._timer.stop()
+            self.lane.cancel()
+            self._use_items(review(self.now(), document.work.record.dismissed))
+        assert self.items is not None
+        return self.items
+
+    def _on_switched(self) -> None:
+        self.scene, self._work = None, Work()
+        self._use_items(None)
+        self._on_changed()
+
+    def _on_changed(self) -> None:
+        if self.workspace.current is None:
+            return
+        before, self._work = self._work, self.workspace.current.work
+        if self._work.prediction is not before.prediction:
+            self.scene = None
+        elif self._work.labels is before.labels and (
+            self._work.record.dismissed == before.record.dismissed
+        ):
+            return
+        self.items = None
+        self.lane.cancel()
+        self._timer.start(QUIET_MILLISECONDS)
+
+    def _build_scene(self) -> None:
+        document, scene = self.workspace.current, self.scene
+        if document is None:
+            return
+        labels, prediction = document.labels, document.work.prediction
+
+        def build(_: Progress) -> Scene | None:
+            if scene is not None:
+                return scene.with_labels(labels)
+            with suppress(RetinaError):  # no field of view; a click tool will say so
+                return Scene.of(document.photograph, labels, prediction)
+            return None
+
+        self.lane.start(build, self._review)
+
+    def _review(self, scene: Scene | None) -> None:
+        if scene is None:
+            return
+        self.scene, dismissed = scene, self._work.record.dismissed
+
+        def run(progress: Progress) -> list[ReviewItem]:
+            def pause() -> None:
+                with self.priority:
+                    progress(0)
+
+            scene.evidence.prepare()
+            return review(scene, dismissed, pause)
+
+        self.lane.start(run, self._use_items)
+
+    def _use_items(self, items: list[ReviewItem] | None) -> None:
+        self.items = items
+        self.reviewed.emit()

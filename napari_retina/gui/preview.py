@@ -1,0 +1,66 @@
+"""A layer that shows what a click would change, ringed in white."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+from napari.layers import Labels
+
+from napari_retina.editing.edit import Edit
+from napari_retina.gui.palettes import Palette, label_colormap
+from napari_retina.gui.tools import Tools
+from napari_retina.gui.workspace import Workspace
+from napari_retina.vessels.classes import UNKNOWN
+from napari_retina.vessels.skeleton import Skeleton, box_around
+
+NAME = "preview"
+REMOVED, RING = 5, 6
+COLOURS = {REMOVED: "#303030", RING: "#ffffff", UNKNOWN: "#b0b0b0"}
+
+
+class Preview:
+    """It is drawn in the graph's cells, which keeps it quick on a large photograph."""
+
+    def __init__(self, workspace: Workspace, tools: Tools) -> None:
+        self.workspace, self.tools = workspace, tools
+        self._palette: Palette | None = None
+
+    def show(self, skeleton: Skeleton, edit: Edit, marks: Iterable[np.ndarray] = ()) -> None:
+        """`marks` are (n, 2) pixels to ring as well."""
+        layer, step = self._layer(skeleton), skeleton.step
+        picture = np.zeros(skeleton.mask.shape, np.uint8)
+        cells = np.column_stack([edit.rows // step, edit.cols // step])
+        ringed = np.vstack([cells, *(np.rint(mark).astype(int) // step for mark in marks)])
+        ringed = ringed[((ringed >= 0) & (ringed < picture.shape)).all(axis=1)]
+        if len(ringed):
+            picture[tuple(ringed.T)] = RING
+            box = box_around(ringed, 3, picture.shape)
+            outer, inner = (cv2.dilate(picture[box], np.ones((n, n), np.uint8)) for n in (7, 5))
+            picture[box] = outer - inner
+            picture[tuple(cells.T)] = np.where(edit.values, edit.values, REMOVED)
+        self._put(layer, picture)
+
+    def clear(self) -> None:
+        document = self.workspace.current
+        if document and (layer := document.derived.get(NAME)):
+            self._put(layer, np.zeros_like(layer.data))
+
+    def _put(self, layer: Labels, picture: np.ndarray) -> None:
+        if not np.array_equal(layer.data, picture):
+            layer.data[:] = picture
+            layer.refresh(thumbnail=False, extent=False, highlight=False)
+
+    def _layer(self, skeleton: Skeleton) -> Labels:
+        document = self.workspace.current
+        assert document is not None
+        if NAME not in document.derived:
+            place = document.placement((skeleton.step - 1) / 2, skeleton.step)
+            layer = Labels(np.zeros(skeleton.mask.shape, np.uint8), name=NAME, opacity=1, **place)
+            layer.editable = False
+            self.workspace.show_derived(layer, "above labels")
+            self._palette = None
+        layer = document.derived[NAME]
+        if self._palette is not self.tools.palette:
+            self._palette = self.tools.palette
+            layer.colormap = label_colormap(self._palette | COLOURS)
+        return layer
