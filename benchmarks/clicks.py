@@ -21,7 +21,7 @@ CLICKS, TYPE_CLICKS, REVIEW_ITEMS = 40, 20, 20
 
 def is_real_error(doubt, errors, tolerance):
     """Whether error lies along an item for twice the tolerance, or for half of its length."""
-    along = np.count_nonzero(KDTree(doubt.line).query(errors)[0] <= tolerance)
+    along = len(set().union(*errors.query_ball_point(doubt.line, tolerance)))
     return along >= min(2 * tolerance, np.hypot(*np.diff(doubt.line, axis=0).T).sum() / 2)
 
 
@@ -34,12 +34,12 @@ def remaining_after_each_click(scene, reference, clicks, mistakes, gain_of, meas
 
 
 def review_figures(scene, reference):
-    errors = np.argwhere(reference.error_map(scene.labels))
+    errors = KDTree(np.argwhere(reference.error_map(scene.labels)))
     doubts = [item.doubt for item in retina.review(scene)[:REVIEW_ITEMS]]
     marked = KDTree(np.vstack([doubt.line for doubt in doubts]))
     return {
         "review_hits_at_20": fmean(is_real_error(d, errors, reference.tolerance) for d in doubts),
-        "review_error_covered_at_20": fmean(marked.query(errors)[0] <= reference.tolerance),
+        "review_error_covered_at_20": fmean(marked.query(errors.data)[0] <= reference.tolerance),
         "review_fixes_that_help_at_20": fmean(
             reference.error_removed(scene.labels, doubt.fix()) > 0 for doubt in doubts
         ),

@@ -1,59 +1,86 @@
-"""Fit the weights in editing/review.py. Give folders of training images and labels, in pairs."""
+"""Fit editing/chance.json. Give folders of training images and labels, in pairs."""
 
+import json
 import sys
-from collections import defaultdict
 from pathlib import Path
 
+import cv2
 import numpy as np
-from scipy.optimize import minimize
+import torch
+from scipy.spatial import KDTree
 
 import napari_retina as retina
 from benchmarks.centreline_error import Reference
+from benchmarks.clicks import is_real_error
+from napari_retina.editing.chance import WEIGHTS_FILE, Describer
 from napari_retina.editing.doubts import find_doubts
-from napari_retina.editing.review import WEIGHTS, features
 from napari_retina.io.pairing import pair_folders
 
-RIDGE = 0.05
+HIDDEN_UNITS = 32
+LARGEST_SIDE = 1200  # larger photographs are shrunk, as all features are free of scale
 
 
-def examples(photograph, reference_labels):
-    """(kind, features, whether the proposed fix lowers the centreline error)"""
-    prediction = retina.predict(photograph)
-    scene = retina.Scene.of(photograph, prediction.labels, prediction)
-    reference = Reference(reference_labels, scene.graph.diameter)
-    for doubt in find_doubts(scene):
-        helps = reference.error_removed(scene.labels, doubt.fix()) > 0
-        yield doubt.kind, features(scene, doubt), helps
+def degraded(photograph, rng):
+    """The model knows its training images too well, so it is also shown another camera's copy."""
+    soft = cv2.GaussianBlur(photograph / 255, (0, 0), photograph.shape[1] / 1500)
+    mix = np.abs(np.eye(3) + rng.normal(0, rng.uniform(0.05, 0.2), (3, 3)))
+    cast = np.uint8(255 * soft ** rng.uniform(0.8, 1.3, 3) @ (mix / mix.sum(axis=0)))
+    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 100))]
+    return cv2.imdecode(cv2.imencode(".jpg", cast, quality)[1], cv2.IMREAD_COLOR)
 
 
-def logistic_regression(rows):
-    inputs, signs = np.array([x for x, _ in rows]), np.array([2 * helps - 1 for _, helps in rows])
+def examples(photograph, labels, rng):
+    """Rows of features, each followed by whether the doubt is a real error."""
+    zoom = min(1, LARGEST_SIDE / max(labels.shape))
+    photograph = cv2.resize(photograph, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    labels = cv2.resize(labels, photograph.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    for copy in (photograph, degraded(photograph, rng)):
+        prediction = retina.predict(copy, check=False)
+        # Imported labels come without probabilities.
+        for known in [prediction] if copy is photograph else [prediction, None]:
+            scene = retina.Scene.of(copy, prediction.labels, known)
+            reference, describer = Reference(labels, scene.graph.diameter), Describer(scene)
+            errors = KDTree(np.argwhere(reference.error_map(scene.labels)))
+            for doubt in find_doubts(scene):
+                yield [
+                    *describer.features(doubt),
+                    is_real_error(doubt, errors, reference.tolerance),
+                ]
 
-    def loss(weights):
-        return np.logaddexp(0, -signs * (inputs @ weights)).sum() + RIDGE * weights @ weights
 
-    return minimize(loss, np.zeros(inputs.shape[1])).x
+def fit(rows):
+    inputs, truth = rows[:, :-1], rows[:, -1]
+    mean, deviation = inputs.mean(axis=0), inputs.std(axis=0)
+    torch.manual_seed(0)
+    hidden, output = (
+        torch.nn.Linear(inputs.shape[1], HIDDEN_UNITS),
+        torch.nn.Linear(HIDDEN_UNITS, 1),
+    )
+    network = torch.nn.Sequential(hidden, torch.nn.ReLU(), output)
+    optimiser = torch.optim.Adam(network.parameters(), 0.02, weight_decay=1e-3)
+    standardised = (inputs - mean) / deviation
+    for _ in range(500):
+        optimiser.zero_grad()
+        torch.nn.BCEWithLogitsLoss()(network(standardised)[:, 0], truth).backward()
+        optimiser.step()
+    weights = hidden.weight / deviation
+    return {
+        "hidden": torch.column_stack([weights, hidden.bias - weights @ mean]),
+        "output": torch.cat([output.weight[0], output.bias]),
+    }
 
 
 def main(folders):
-    rows = defaultdict(list)
+    rng, rows = np.random.default_rng(0), []
     for images, labels in zip(folders[::2], folders[1::2], strict=True):
         for image, reference in pair_folders(images, labels).pairs:
-            photograph = retina.load_photograph(image)
-            # The model knows its training images too well, so it also sees a worse copy of each.
-            for copy in (photograph, degraded(photograph)):
-                for kind, *row in examples(copy, retina.read_labels(reference)):
-                    rows[kind].append(row)
-    for kind in WEIGHTS:
-        weights = tuple(logistic_regression(rows[kind]).round(1).tolist())
-        print(
-            f'"{kind}": {weights},  # {sum(helps for _, helps in rows[kind])} of {len(rows[kind])}'
-        )
-
-
-def degraded(photograph):
-    noise = np.random.default_rng(0).normal(0, 2, photograph.shape)
-    return np.clip(255 * (photograph / 255) ** (1.2, 0.9, 1.1) + noise, 0, 255).astype(np.uint8)
+            rows += examples(retina.load_photograph(image), retina.read_labels(reference), rng)
+    weights = fit(torch.tensor(np.array(rows, np.float32)))
+    rounded = {
+        name: (w.detach().double().round(decimals=4) + 0).tolist() for name, w in weights.items()
+    }
+    WEIGHTS_FILE.write_text(json.dumps(rounded, separators=(",", ":")) + "\n")
+    print(f"Fitted to {len(rows)} doubts")
 
 
 if __name__ == "__main__":

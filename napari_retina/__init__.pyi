@@ -23,6 +23,11 @@ from .io.labels import write_labels as write_labels
 from .models.model import load_model as load_model
 from .models.predict import predict as predict
 from .models.predict import segment as segment
+from .store.export import export_project as export_project
+from .store.importing import import_labels as import_labels
+from .store.project import open_project as open_project
+from .store.second_reader import compare_readers as compare_readers
+from .store.second_reader import second_readings as second_readings
 from .vessels.classes import ARTERY as ARTERY
 from .vessels.classes import BACKGROUND as BACKGROUND
 from .vessels.classes import CROSSING as CROSSING

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import napari_retina as retina
 from napari_retina import ARTERY, CROSSING, UNKNOWN, VEIN
+from napari_retina.editing.doubts import find_doubts
 from napari_retina.vessels.skeleton import Skeleton
 from tests.phantoms import (
     ARTERIES,
@@ -60,7 +61,10 @@ def test_scopes(scope, changed):
 @pytest.mark.parametrize("width", [3, 9])
 def test_a_vessel_is_followed_through_a_crossing_at_any_angle(degrees, width):
     arm = 150 * np.array([np.sin(np.radians(degrees)), np.cos(np.radians(degrees))])
-    level, slanted = (7, [(300, 120), (300, 520)]), (width, [(300, 320) - arm, (300, 320) + arm])
+    level, slanted = (
+        (7, [(300, 120), (300, 520)]),
+        (width, [(300, 320) - arm, arm + np.array((300, 320))]),
+    )
     scene = scene_of(draw_labels([], [level, slanted]))
     labels = after(scene, retina.relabel, tuple((300, 320) + 0.8 * arm), ARTERY).labels
     assert labels[300, 320] == CROSSING
@@ -228,7 +232,8 @@ def test_properties_of_any_run_of_clicks(real, clicks):
 )
 def test_review_finds_each_kind_of_mistake_and_a_fix_settles_it(kind, labels):
     scene = scene_of(labels)
-    items = [item for item in retina.review(scene) if item.doubt.kind == kind]
+    assert kind in [doubt.kind for doubt in find_doubts(scene)]
+    items = retina.review(scene)
     assert items
     assert all(
         other.dismissal != items[0].dismissal
@@ -236,7 +241,7 @@ def test_review_finds_each_kind_of_mistake_and_a_fix_settles_it(kind, labels):
     )
     fixed = items[0].doubt.fix().applied_to(scene.labels)
     assert wrong_share(fixed, TRUE) < wrong_share(labels, TRUE)
-    assert kind not in [item.doubt.kind for item in retina.review(scene.with_labels(fixed))]
+    assert kind not in [doubt.kind for doubt in find_doubts(scene.with_labels(fixed))]
 
 
 def test_right_labels_raise_no_doubt():
@@ -251,3 +256,12 @@ def test_review_uses_the_model_but_never_argues_with_a_correction(real):
     for item in retina.review(scene):
         undone = item.doubt.fix().applied_to(scene.labels) == real.labels
         assert undone[scene.labels != real.labels].mean() < 0.5
+
+
+def test_every_segment_lies_on_one_vessel_whichever_way_it_is_reached(real):
+    graph = real.graph
+    for course in graph.vessels():
+        members = {arm.segment for arm in course}
+        for segment in members:
+            assert {arm.segment for arm in graph.vessel(segment)} == members
+            assert segment in graph.downstream(segment)

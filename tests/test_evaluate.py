@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import napari_retina as retina
-from napari_retina.io.images import find_images
+from napari_retina.io.finding import find_images
 from napari_retina.io.pairing import pair_folders
 
 

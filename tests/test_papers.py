@@ -131,7 +131,7 @@ def test_the_ablations_survive_the_model_file(tmp_path, photograph, architecture
     save_model(Model(ModelCard(name="ablated", design=design), network), tmp_path / "m")
     shipped = retina.load_model(architecture).network
     assert set(retina.load_model(tmp_path / "m").network.state_dict()) < set(shipped.state_dict())
-    assert 0 < retina.predict(photograph, tmp_path / "m").probability().max() <= 1
+    assert 0 < retina.predict(photograph, tmp_path / "m", check=False).probability().max() <= 1
 
 
 def test_both_models_find_the_vessels_and_an_ensemble_averages(photograph, labels):

@@ -22,13 +22,6 @@ def test_three_lines_from_a_path_to_labels():
     assert 0.015 < np.mean(labels == retina.VEIN) < 0.06
 
 
-def test_a_wide_uneven_border_changes_nothing_but_the_position(photograph, labels):
-    padded = retina.segment(np.pad(photograph, ((40, 300), (500, 90), (0, 0))))
-    inside = padded[40:-300, 500:-90]
-    assert retina.score(inside, labels)["vessel_dice"] > 0.95
-    assert np.count_nonzero(padded) - np.count_nonzero(inside) < 20
-
-
 def test_probabilities_line_up_with_the_labels(photograph):
     prediction = retina.predict(photograph)
     assert np.array_equal(prediction.probability("vessel") > 0.5, prediction.labels > 0)

@@ -13,7 +13,7 @@ from napari_retina.jobs.recipe import Recipe
 from napari_retina.models.card import ModelCard
 from napari_retina.models.devices import choose_device
 from napari_retina.models.model import Model, build_network, load_model, save_model
-from napari_retina.models.predict import segment
+from napari_retina.models.predict import predict
 from napari_retina.vessels.scores import CENTRELINE_SCORES, Scores, mean_scores, score
 
 from .augment import draw_batch
@@ -141,7 +141,11 @@ class Run:
         self.model.network.eval()
         scores = mean_scores(
             [
-                score(segment(photograph, self.model), labels, centrelines=centrelines)
+                score(
+                    predict(photograph, self.model, check=False).labels,
+                    labels,
+                    centrelines=centrelines,
+                )
                 for photograph, labels in self.data.validation
             ]
         )

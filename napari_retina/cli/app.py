@@ -8,14 +8,16 @@ from napari_retina.cli.console import report
 from napari_retina.cli.enhance import enhance
 from napari_retina.cli.evaluate import evaluate
 from napari_retina.cli.open import open_gui
+from napari_retina.cli.project import compare, export, import_
 from napari_retina.cli.segment import segment
 from napari_retina.cli.train import train
 from napari_retina.errors import RetinaError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command("open")(open_gui)
-for command in (segment, enhance, evaluate, train):
+for command in (segment, enhance, evaluate, train, export, compare):
     app.command()(command)
+app.command("import")(import_)
 
 
 @app.callback(invoke_without_command=True)

@@ -23,7 +23,7 @@ def write_results(
     work: Callable[[Path, list[Path]], None],
 ) -> None:
     """Call `work` with each photograph and its result's path in each of the `folders`."""
-    from napari_retina.io.images import find_images
+    from napari_retina.io.finding import find_images
     from napari_retina.io.naming import name_inputs
 
     names = name_inputs(inputs, folders)

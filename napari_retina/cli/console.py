@@ -1,6 +1,7 @@
 """Messages and progress bars, on standard error so that results can be piped."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from rich.console import Console
@@ -27,3 +28,12 @@ def for_each_file(title: str, files: Collection[Path], work: Callable[[Path], ob
                 report(f"Failed: {error}")
                 failures += 1
     return failures
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    """Gives the function to report the share that is done to."""
+    with Progress(console=console) as bar:
+        task = bar.add_task(title, total=1)
+        yield lambda share: bar.update(task, completed=share)
+        bar.update(task, completed=1)

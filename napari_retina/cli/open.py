@@ -7,7 +7,13 @@ import typer
 
 def open_gui(
     path: Annotated[
-        Path | None, typer.Argument(help="A photograph.", exists=True, show_default=False)
+        Path | None,
+        typer.Argument(
+            help="A photograph, a folder of them, or a project.", exists=True, show_default=False
+        ),
+    ] = None,
+    project: Annotated[
+        Path | None, typer.Option(help="Where to keep the work on a folder, if not inside it.")
     ] = None,
 ) -> None:
     """Start napari with the panel."""
@@ -16,4 +22,4 @@ def open_gui(
 
     from napari_retina.gui.launch import launch
 
-    launch(path)
+    launch(path, project)

@@ -22,11 +22,22 @@ from napari_retina.vessels.graph import VesselGraph
 from napari_retina.vessels.junctions import Arm, Junction, Segment, angle
 from napari_retina.vessels.skeleton import Skeleton
 
+# Each kind of doubt, and what it says is wrong.
+KINDS = {
+    "type change": "type",
+    "mixed branch": "type",
+    "same-type crossing": "type",
+    "low confidence": "type",
+    "island": "false",
+    "gap": "missing",
+    "faint vessel": "missing",
+}
+
 # Shares of the field of view's diameter.
 SHORTEST = 0.012
 WIDEST_GAP = 0.05
 
-FAINT = 0.12  # vessel probability from which a line is worth a look
+FAINT = 0.1  # vessel probability from which a line is worth a look
 UNSURE = 0.5  # lead of one type's probability over the other's, below which it is worth a look
 
 
@@ -48,12 +59,9 @@ def find_doubts(scene: Scene) -> Iterator[Doubt]:
     graph = scene.graph
     segments = list(graph.segments())
     ends = [end for segment in segments for end in segment.ends]
-    seen: set[Segment] = set()
+    for course in graph.vessels():
+        yield from _type_changes(scene, course)
     for segment in segments:
-        if segment not in seen:
-            course = graph.vessel(segment)
-            seen.update(arm.segment for arm in course)
-            yield from _type_changes(scene, course)
         yield from _weak(scene, segment)
     for junction in dict.fromkeys(filter(None, map(graph.junction, ends))):
         yield from _at_junction(scene, junction)
@@ -135,7 +143,7 @@ def _weak(scene: Scene, segment: Segment) -> Iterator[Doubt]:
         yield Doubt("island", "remove it", line, partial(recolour, scene, island, BACKGROUND))
     present = scene.type_of(segment.cells)
     typed = present in (ARTERY, VEIN) and "artery" in evidence.maps
-    if typed and evidence.lead(present, line) < UNSURE:
+    if typed and evidence.leads(present, line).mean() < UNSURE:
         yield _retyping(scene, "low confidence", segment.cells, [segment], present, 0)
 
 
@@ -176,11 +184,12 @@ def _faint_lines(scene: Scene) -> Iterator[Doubt]:
     labelled = cv2.dilate(frame.coverage(scene.labels > 0), np.ones((5, 5), np.uint8)) > 0
     faint = (evidence.maps["vessel"] > FAINT) & ~labelled
     graph = VesselGraph(Skeleton.of(faint.view(np.uint8), frame.diameter), frame.diameter)
-    for segment in graph.segments():
-        if len(segment) >= SHORTEST * graph.cells_across:
-            centreline = graph.skeleton.centres(segment.cells)
+    for course in graph.vessels():
+        cells = [cell for arm in course for cell in arm.cells]
+        if len(cells) >= SHORTEST * graph.cells_across:
+            centreline = graph.skeleton.centres(cells)
             line = evidence.to_native(centreline)
-            likelier = ARTERY if evidence.lead(ARTERY, line) > 0 else VEIN
+            likelier = ARTERY if evidence.leads(ARTERY, line).mean() > 0 else VEIN
             label = likelier if "artery" in evidence.maps else UNKNOWN
             yield Doubt("faint vessel", "draw it", line, partial(_draw_faint, scene, line, label))
 

@@ -81,12 +81,12 @@ class Evidence:
         """Values of a (..., rows, cols) array in the frame, at native points."""
         return sample(values, self.to_frame(points))
 
-    def lead(self, label: int, points: np.ndarray) -> float:
+    def leads(self, label: int, points: np.ndarray) -> np.ndarray:
         """From -1 to 1: how much the model prefers this type to the other at native points."""
         if "artery" not in self.maps:
-            return 0
-        artery, vein = (self.along(self.maps[name], points).mean() for name in ("artery", "vein"))
-        return float((artery - vein) / (artery + vein + 1e-6)) * (1 if label == ARTERY else -1)
+            return np.zeros(len(points))
+        artery, vein = (self.along(self.maps[name], points) for name in ("artery", "vein"))
+        return (artery - vein) / (artery + vein + 1e-6) * (1 if label == ARTERY else -1)
 
 
 def sample(values: np.ndarray, points: np.ndarray) -> np.ndarray:

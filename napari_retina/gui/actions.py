@@ -7,6 +7,7 @@ from napari.layers import Layer
 
 from napari_retina.gui import files
 from napari_retina.gui.app import App
+from napari_retina.gui.rescue import save_elsewhere
 from napari_retina.vessels.classes import ARTERY, CROSSING, UNKNOWN, VEIN
 
 
@@ -34,9 +35,17 @@ def _tool(title: str, key: str, help: str) -> Action:
     return Action(title, key, help, lambda app: app.tools.choose_tool(title.lower()))
 
 
+def _open_folder(app: App) -> None:
+    if path := files.ask_for_folder(app.workspace, "Open a folder of photographs, or a project"):
+        app.folder.open(path)
+
+
 ACTIONS = {
+    "open folder": Action(
+        "Open folder…", "", "Work through a folder of photographs.", _open_folder
+    ),
     "open": Action(
-        "Open photograph…", "", "Open one image file.", lambda a: files.open_photograph(a.workspace)
+        "Open file…", "", "Open one image file.", lambda a: files.open_photograph(a.workspace)
     ),
     "segment": Action(
         "Segment",
@@ -103,6 +112,35 @@ ACTIONS = {
         "Control-Shift-Z",
         "Make that change again.",
         lambda app: app.workspace.require_document().labels_layer.redo(),
+    ),
+    "previous": Action("◀", "PageUp", "The previous photograph.", lambda a: a.folder.step(False)),
+    "next": Action("▶", "PageDown", "The next photograph.", lambda a: a.folder.step(True)),
+    "done": Action(
+        "Done and next",
+        "W",
+        "Mark the photograph done and go to the next unfinished one.",
+        lambda app: app.folder.finish("done"),
+    ),
+    "ungradable": Action(
+        "Ungradable",
+        "Shift-W",
+        "Mark it ungradable and go on.",
+        lambda app: app.folder.finish("ungradable"),
+    ),
+    "reopen": Action(
+        "Reopen",
+        "",
+        "Take back done or ungradable. Any edit does too.",
+        lambda a: a.folder.reopen(),
+    ),
+    "reset": Action(
+        "Reset", "", "Go back to the prediction. Ctrl+Z undoes it.", lambda a: a.folder.reset()
+    ),
+    "save elsewhere": Action(
+        "Save elsewhere…",
+        "",
+        "Copy the work to another folder and save there from now on.",
+        lambda app: save_elsewhere(app.workspace),
     ),
     "export": Action(
         "Export labels…",

@@ -3,13 +3,19 @@
 import inspect
 from weakref import WeakKeyDictionary
 
+from napari import Viewer
 from napari.components import ViewerModel
 
+from napari_retina.gui.exchange import Exchange
+from napari_retina.gui.folder import Folder
 from napari_retina.gui.inspector import Inspector
 from napari_retina.gui.live_scene import LiveScene
+from napari_retina.gui.lookahead import Lookahead
 from napari_retina.gui.mouse import Mouse
 from napari_retina.gui.preview import Preview
+from napari_retina.gui.rescue import CloseGuard
 from napari_retina.gui.reviewer import Reviewer
+from napari_retina.gui.second_reader import SecondReader
 from napari_retina.gui.segmenter import Segmenter
 from napari_retina.gui.tools import Tools
 from napari_retina.gui.workspace import Workspace
@@ -25,14 +31,19 @@ class App:
         preview = Preview(self.workspace, self.tools)
         self.mouse = Mouse(self.workspace, self.tools, self.live, preview)
         self.reviewer = Reviewer(self.workspace, self.live, preview, self.mouse)
+        self.folder = Folder(self.workspace)
+        self.lookahead = Lookahead(self.folder, self.segmenter)
+        self.exchange = Exchange(self.folder)
+        self.second_reader = SecondReader(self.exchange, self.live)
 
 
 _apps: WeakKeyDictionary[ViewerModel, App] = WeakKeyDictionary()
 
 
-def app_for(viewer: ViewerModel) -> App:
+def app_for(viewer: Viewer) -> App:
     # Widgets are handed a proxy, whose layers are not the viewer's own objects.
     viewer = inspect.unwrap(viewer)
     if viewer not in _apps:
         _apps[viewer] = App(viewer)
+        CloseGuard(viewer.window.main_menu.window(), _apps[viewer].workspace)
     return _apps[viewer]

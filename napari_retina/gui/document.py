@@ -1,6 +1,8 @@
 """One photograph in the viewer, with its labels and the layers made from it."""
 
-from dataclasses import replace
+import time
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,14 +10,17 @@ from napari.layers import Image, Labels, Layer
 from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_retina.editing.edit import Edit
-from napari_retina.gui.palettes import STANDARD, label_colormap
+from napari_retina.errors import RetinaError
+from napari_retina.gui.palettes import MISTAKES, STANDARD, label_colormap
+from napari_retina.gui.preferences import grader_name
 from napari_retina.imaging.frame import Frame
-from napari_retina.models.prediction import Prediction
 from napari_retina.store.entry import Entry, Work
 from napari_retina.vessels.classes import CLASS_NAMES, UNKNOWN, check_labels
 
 DERIVED = "napari_retina_derived"  # metadata key of the layers that we make
+PREVIEW = "preview"  # the name of that derived layer
 LABEL_OPACITY = 0.7
+LONGEST_PAUSE = 30  # seconds without mouse or keys that still count as working
 
 
 class Document(QObject):
@@ -23,7 +28,15 @@ class Document(QObject):
 
     changed = Signal()
 
-    def __init__(self, layer: Image, photograph: np.ndarray, entry: Entry, work: Work) -> None:
+    def __init__(
+        self,
+        layer: Image,
+        photograph: np.ndarray,
+        entry: Entry,
+        work: Work,
+        labels_layer: Labels | None = None,
+    ) -> None:
+        """Given the `labels_layer` of a closed document, it takes that over."""
         super().__init__()
         self.layer = layer
         self.photograph = photograph
@@ -31,17 +44,23 @@ class Document(QObject):
         self.work = work
         self.derived: dict[str, Layer] = {}
         self._blank = np.zeros(photograph.shape[:2], np.uint8)
-        # A layer of its own, so that undo cannot reach into another photograph.
-        self.labels_layer = Labels(
-            self.labels.copy(),
-            name=f"{layer.name} labels",
-            colormap=label_colormap(STANDARD),
-            features={"class": CLASS_NAMES},
-            opacity=LABEL_OPACITY,
-            **self.placement(),
-        )
-        self.labels_layer.brush_size = max(2, round(max(self._blank.shape) / 200))
-        self.labels_layer.events.paint.connect(self._sync_soon)
+        self._is_open = True
+        self._new_edits, self._new_seconds, self._last_active = 0, 0.0, time.monotonic()
+
+        if labels_layer is None:
+            self.labels_layer = Labels(
+                self.labels.copy(),
+                colormap=label_colormap(STANDARD),
+                features={"class": CLASS_NAMES},
+                opacity=LABEL_OPACITY,
+                **self.placement(),
+            )
+            self.labels_layer.brush_size = max(2, round(max(self._blank.shape) / 200))
+        else:
+            self.labels_layer = labels_layer
+            self._load_layer()
+        self.labels_layer.name = f"{layer.name} labels"
+        self.labels_layer.events.paint.connect(self._on_paint)
         self.labels_layer.events.set_data.connect(self._sync_soon)  # undo, if it is visible
         self.labels_layer.events.selected_label.connect(self._keep_to_classes)
 
@@ -67,6 +86,20 @@ class Document(QObject):
     def placement_of(self, frame: Frame) -> dict[str, Any]:
         return self.placement(frame.origin, frame.pixel_size) | {"interpolation2d": "linear"}
 
+    def difference_layer(
+        self, name: str, differences: np.ndarray, meanings: Sequence[str]
+    ) -> Labels:
+        layer = Labels(
+            differences,
+            name=name,
+            colormap=label_colormap(MISTAKES),
+            features={"difference": meanings},
+            opacity=1,
+            **self.placement(),
+        )
+        layer.editable = False
+        return layer
+
     def apply(self, edit: Edit) -> None:
         """One undo step, in the history of napari's brush."""
         self.labels_layer.data_setitem((edit.rows, edit.cols), edit.values)
@@ -75,35 +108,66 @@ class Document(QObject):
     def sync(self) -> None:
         """Take a snapshot if the layer differs. Undo sends no event, so only comparing can tell."""
         painted = np.asarray(self.labels_layer.data)
-        if np.array_equal(painted, self.labels):
+        if not self._is_open or np.array_equal(painted, self.labels):
             return
         labels = check_labels(painted, self._blank.shape).copy()
         prediction = self.work.prediction
         untouched = np.array_equal(labels, prediction.labels if prediction else self._blank)
-        self.update(corrections=None if untouched else labels)
+        work = self.work.with_corrections(None if untouched else labels)
+        self.update(work.noting(grader=grader_name()))
 
-    def update(self, **parts: Any) -> None:
-        self.work = replace(self.work, **parts)
+    def update(self, work: Work) -> None:
+        """Adopt new work. Other labels than those on show replace them, as one undo step."""
+        had_labels, layer = self.work.labels is not None, self.labels_layer
+        shown, self.work = self.labels, work
+        if self.labels is not shown and not np.array_equal(layer.data, self.labels):
+            if had_labels:
+                differing = np.nonzero(layer.data != self.labels)
+                layer.data_setitem(differing, self.labels[differing])
+            else:
+                self._load_layer()
+        self.work = work.noting(
+            edits=work.record.edits + self._new_edits,
+            active_seconds=round(work.record.active_seconds + self._new_seconds, 1),
+        )
+        self._new_edits, self._new_seconds = 0, 0
         self.changed.emit()
 
-    def note_down(self, **facts: Any) -> None:
-        self.update(record=self.work.record.model_copy(update=facts))
+    def note_activity(self) -> None:
+        now = time.monotonic()
+        if now - self._last_active < LONGEST_PAUSE:
+            self._new_seconds += now - self._last_active
+        self._last_active = now
 
-    def use_prediction(self, prediction: Prediction) -> None:
-        """Show a prediction in place of the labels. If there were any, that is one undo step."""
-        layer = self.labels_layer
-        if self.work.labels is None:
-            layer.editable = False  # clears the history, which knows only the blank array
-            layer.data = prediction.labels.copy()
-            layer.editable = True
-        else:
-            differing = np.nonzero(layer.data != prediction.labels)
-            layer.data_setitem(differing, prediction.labels[differing])
-        record = self.work.record.model_copy(update={"models": prediction.models})
-        self.update(record=record, prediction=prediction, corrections=None)
+    def close(self) -> None:
+        """Take the last snapshot, and let go of the layer."""
+        try:
+            self.sync()
+            if self.work.is_precious:
+                self.update(self.work)  # for the time spent
+        finally:
+            self._is_open = False
+            self.labels_layer.events.disconnect(self)
+
+    def _load_layer(self) -> None:
+        # Turning this off clears the history, so that undo cannot reach into other labels.
+        layer, mode = self.labels_layer, self.labels_layer.mode
+        layer.editable = False
+        layer.data = self.labels.copy()
+        layer.editable = True
+        layer.mode = mode
+
+    def _on_paint(self) -> None:
+        self._new_edits += 1
+        self.note_activity()
+        self._sync_soon()
 
     def _sync_soon(self) -> None:
-        QTimer.singleShot(0, self.sync)  # the event comes before the pixels change
+        QTimer.singleShot(0, self._sync_quietly)  # the paint event comes before the pixels change
+
+    def _sync_quietly(self) -> None:
+        with suppress(RetinaError):  # the workspace's own syncing reports it
+            self.sync()
 
     def _keep_to_classes(self) -> None:
         if self.labels_layer.selected_label > UNKNOWN:

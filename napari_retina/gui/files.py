@@ -7,7 +7,7 @@ from qtpy.QtWidgets import QApplication, QFileDialog
 from napari_retina.errors import RetinaError, naming
 from napari_retina.gui.document import Document
 from napari_retina.gui.workspace import Workspace
-from napari_retina.io.images import IMAGE_SUFFIXES
+from napari_retina.io.finding import IMAGE_SUFFIXES
 from napari_retina.io.labels import write_labels
 
 IMAGE_FILTER = "Images ({});;All files (*)".format(
@@ -19,6 +19,12 @@ def ask_for_file(workspace: Workspace, title: str, kinds: str = IMAGE_FILTER) ->
     chosen, _ = QFileDialog.getOpenFileName(
         QApplication.activeWindow(), title, str(_nearby_folder(workspace)), kinds
     )
+    return Path(chosen) if chosen else None
+
+
+def ask_for_folder(workspace: Workspace, title: str) -> Path | None:
+    start = str(_nearby_folder(workspace))
+    chosen = QFileDialog.getExistingDirectory(QApplication.activeWindow(), title, start)
     return Path(chosen) if chosen else None
 
 

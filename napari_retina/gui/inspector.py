@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from napari.layers import Image, Labels
+from napari.layers import Image
 from qtpy.QtCore import QObject, Signal
 
 from napari_retina.errors import RetinaError, naming
 from napari_retina.gui.document import Document
-from napari_retina.gui.palettes import MISTAKES, STRUCTURE_COLOURS, fading_colormap, label_colormap
+from napari_retina.gui.palettes import STRUCTURE_COLOURS, fading_colormap
 from napari_retina.gui.segmenter import Segmenter
 from napari_retina.gui.workspace import Workspace
 from napari_retina.imaging.orientation import OrientationResponses
@@ -36,10 +36,12 @@ class Inspector(QObject):
         self.workspace, self.segmenter = workspace, segmenter
         self.lane = workspace.new_lane()
         self._enhancement: tuple[str, dict[str, float]] = ("vessels", {})
+        self._stays_enhanced = False  # from one photograph to the next
+        workspace.switched.connect(self._on_switched)
 
     def enhance(self, method: str, **settings: float) -> None:
         document = self.workspace.require_document()
-        self._enhancement = (method, settings)
+        self._enhancement, self._stays_enhanced = (method, settings), True
 
         def show(view: np.ndarray) -> None:
             self._hide_enhanced(document)
@@ -51,7 +53,8 @@ class Inspector(QObject):
     def flip(self) -> None:
         """Between the original and the last enhancement, which is made if need be."""
         document, (method, settings) = self.workspace.require_document(), self._enhancement
-        if self._hide_enhanced(document):
+        self._stays_enhanced = not self._hide_enhanced(document)
+        if not self._stays_enhanced:
             return
         if layer := document.derived.get(f"{ENHANCED}: {method}"):
             layer.visible = True
@@ -109,19 +112,15 @@ class Inspector(QObject):
             return mistake_map(labels, reference), score(labels, reference)
 
         def show(result: tuple[np.ndarray, Scores]) -> None:
-            layer = Labels(
-                result[0],
-                name="mistakes",
-                colormap=label_colormap(MISTAKES),
-                features={"mistake": MISTAKE_NAMES},
-                opacity=1,
-                **document.placement(),
-            )
-            layer.editable = False
+            layer = document.difference_layer("mistakes", result[0], MISTAKE_NAMES)
             self.workspace.show_derived(layer, "above labels")
             self.scored.emit(result[1])
 
         self._start(compute, show)
+
+    def _on_switched(self) -> None:
+        if self._stays_enhanced and self.workspace.current:
+            self.enhance(self._enhancement[0], **self._enhancement[1])
 
     def _start(self, task: Callable[[], Any], show: Callable[[Any], None]) -> None:
         def finish(result: Any) -> None:

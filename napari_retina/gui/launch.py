@@ -9,11 +9,13 @@ from napari_retina.gui.app import app_for
 PLUGIN = "napari-retina"
 
 
-def launch(path: Path | None) -> None:
+def launch(path: Path | None, project: Path | None) -> None:
     viewer = napari.Viewer(title=PLUGIN)
     viewer.window.add_plugin_dock_widget(PLUGIN, "Label vessels")
     if path is None:
         viewer.open_sample(PLUGIN, "fundus")
+    elif path.is_dir():
+        app_for(viewer).folder.open(path, project)
     else:
         app_for(viewer).workspace.open_file(path)
     napari.run()

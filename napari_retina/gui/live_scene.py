@@ -26,6 +26,7 @@ class LiveScene(QObject):
         self.workspace = workspace
         self.scene: Scene | None = None  # perhaps of earlier labels
         self.items: list[ReviewItem] | None = None  # None while out of date
+        self.second_reader: np.ndarray | None = None  # their labels
         # Held during a gesture. The review waits for it, or the two would fight over the GIL.
         self.priority = threading.RLock()
         self.lane = workspace.new_lane()
@@ -50,14 +51,19 @@ class LiveScene(QObject):
         if self.items is None:
             self._timer.stop()
             self.lane.cancel()
-            self._use_items(review(self.now(), document.work.record.dismissed))
+            self._use_items(review(self.now(), document.work.record.dismissed, self.second_reader))
         assert self.items is not None
         return self.items
 
+    def use_second_reader(self, labels: np.ndarray | None) -> None:
+        self.second_reader = labels
+        self._start_again()
+
     def _on_switched(self) -> None:
-        self.scene, self._work = None, Work()
+        self.scene, self.second_reader, self._work = None, None, Work()
         self._use_items(None)
         self._on_changed()
+        self._start_again()
 
     def _on_changed(self) -> None:
         if self.workspace.current is None:
@@ -69,6 +75,9 @@ class LiveScene(QObject):
             self._work.record.dismissed == before.record.dismissed
         ):
             return
+        self._start_again()
+
+    def _start_again(self) -> None:
         self.items = None
         self.lane.cancel()
         self._timer.start(QUIET_MILLISECONDS)
@@ -91,7 +100,7 @@ class LiveScene(QObject):
     def _review(self, scene: Scene | None) -> None:
         if scene is None:
             return
-        self.scene, dismissed = scene, self._work.record.dismissed
+        self.scene, dismissed, theirs = scene, self._work.record.dismissed, self.second_reader
 
         def run(progress: Progress) -> list[ReviewItem]:
             def pause() -> None:
@@ -99,7 +108,7 @@ class LiveScene(QObject):
                     progress(0)
 
             scene.evidence.prepare()
-            return review(scene, dismissed, pause)
+            return review(scene, dismissed, theirs, pause)
 
         self.lane.start(run, self._use_items)
 

@@ -97,6 +97,7 @@ class Mouse(QObject):
 
     def _on_move(self, layer: Layer, event: Any) -> None:
         if self._is_ours(layer, event) and not event.is_dragging:
+            self._document.note_activity()
             self._hovered = self._point(event)
             self._show_hover()
 

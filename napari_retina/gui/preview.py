@@ -7,13 +7,13 @@ import numpy as np
 from napari.layers import Labels
 
 from napari_retina.editing.edit import Edit
+from napari_retina.gui.document import PREVIEW
 from napari_retina.gui.palettes import Palette, label_colormap
 from napari_retina.gui.tools import Tools
 from napari_retina.gui.workspace import Workspace
 from napari_retina.vessels.classes import UNKNOWN
 from napari_retina.vessels.skeleton import Skeleton, box_around
 
-NAME = "preview"
 REMOVED, RING = 5, 6
 COLOURS = {REMOVED: "#303030", RING: "#ffffff", UNKNOWN: "#b0b0b0"}
 
@@ -23,6 +23,7 @@ class Preview:
 
     def __init__(self, workspace: Workspace, tools: Tools) -> None:
         self.workspace, self.tools = workspace, tools
+        self._grid: object = None
         self._palette: Palette | None = None
 
     def show(self, skeleton: Skeleton, edit: Edit, marks: Iterable[np.ndarray] = ()) -> None:
@@ -42,7 +43,7 @@ class Preview:
 
     def clear(self) -> None:
         document = self.workspace.current
-        if document and (layer := document.derived.get(NAME)):
+        if document and (layer := document.derived.get(PREVIEW)):
             self._put(layer, np.zeros_like(layer.data))
 
     def _put(self, layer: Labels, picture: np.ndarray) -> None:
@@ -53,13 +54,14 @@ class Preview:
     def _layer(self, skeleton: Skeleton) -> Labels:
         document = self.workspace.current
         assert document is not None
-        if NAME not in document.derived:
+        layer = document.derived.get(PREVIEW)
+        if layer is None or self._grid != (document.labels.shape, skeleton.step):
+            self._grid, self._palette = (document.labels.shape, skeleton.step), None
             place = document.placement((skeleton.step - 1) / 2, skeleton.step)
-            layer = Labels(np.zeros(skeleton.mask.shape, np.uint8), name=NAME, opacity=1, **place)
+            made = Labels(np.zeros(skeleton.mask.shape, np.uint8), name=PREVIEW, opacity=1, **place)
+            self.workspace.show_derived(made, "above labels")
+            layer = document.derived[PREVIEW]
             layer.editable = False
-            self.workspace.show_derived(layer, "above labels")
-            self._palette = None
-        layer = document.derived[NAME]
         if self._palette is not self.tools.palette:
             self._palette = self.tools.palette
             layer.colormap = label_colormap(self._palette | COLOURS)

@@ -27,7 +27,7 @@ class Reviewer(QObject):
         workspace.changed.connect(self._on_changed)
 
     def next(self) -> None:
-        """Go to the worst place not yet visited; after the last, start again."""
+        """Go to the likeliest place not yet visited; after the last, start again."""
         items = self.live.items_now()
         if not items:
             self.workspace.say("Nothing is left to review.")
@@ -60,7 +60,9 @@ class Reviewer(QObject):
 
     def dismiss(self) -> None:
         dismissal, document = self._shown().dismissal, self.workspace.require_document()
-        document.note_down(dismissed=(*document.work.record.dismissed, dismissal))
+        document.update(
+            document.work.noting(dismissed=(*document.work.record.dismissed, dismissal))
+        )
         self.next()
 
     def _shown(self) -> ReviewItem:

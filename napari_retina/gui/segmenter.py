@@ -1,7 +1,9 @@
 """Segmenting the current photograph, without ever replacing corrections unasked."""
 
 import time
+from collections.abc import Callable
 
+import numpy as np
 from napari.layers import Image
 from qtpy.QtCore import QObject, Signal
 
@@ -24,23 +26,29 @@ class Segmenter(QObject):
         self.shows_probabilities = False
         self.offer: Prediction | None = None  # waits for the user's word, as there are corrections
         self.lane = workspace.new_lane()
+        self._shown: Prediction | None = None
+        workspace.changed.connect(self._on_changed)
         workspace.switched.connect(self._on_switched)
+
+    def predictor(self) -> Callable[[np.ndarray, Progress], Prediction]:
+        """Load the chosen model. That imports torch, so it is not for the GUI thread."""
+        from napari_retina.models.predict import predict, resolve_models
+
+        models = resolve_models(self.model, self.device)
+        return lambda photograph, progress: predict(photograph, models, progress=progress)
 
     def segment(self) -> None:
         document = self.workspace.require_document()
-        name, photograph = document.layer.name, document.photograph
-        model, device, started = self.model, self.device, time.monotonic()
+        name, photograph, started = document.layer.name, document.photograph, time.monotonic()
 
         def run(progress: Progress) -> Prediction:
-            from napari_retina.models.predict import predict, resolve_models  # imports torch
-
-            models = resolve_models(model, device)
+            predict = self.predictor()
             with naming(name):
-                return predict(photograph, models, progress=progress)
+                return predict(photograph, progress)
 
         def arrived(prediction: Prediction) -> None:
             self.workspace.say(f"Segmented in {time.monotonic() - started:.1f} s.")
-            if self.workspace.require_document().work.corrections is None:
+            if not self.workspace.require_document().work.is_precious:
                 self._use(prediction)
             else:
                 self._set_offer(prediction)
@@ -55,9 +63,7 @@ class Segmenter(QObject):
 
     def accept_offer(self) -> None:
         if self.offer is not None:
-            self.workspace.flush()  # the corrections reach the disk, and are then set aside there
             self._use(self.offer)
-            self.workspace.flush()
             self.workspace.say("Replaced. Ctrl+Z brings your corrections back.")
 
     def decline_offer(self) -> None:
@@ -67,7 +73,7 @@ class Segmenter(QObject):
     def show_probabilities(self, shown: bool) -> None:
         self.shows_probabilities = shown
         document = self.workspace.current
-        prediction = document.work.prediction if document else None
+        prediction = self._shown = document.work.prediction if document else None
         for structure, colour in STRUCTURE_COLOURS.items():
             name = f"{structure} probability"
             if not (shown and document and prediction and structure in prediction.maps):
@@ -84,9 +90,9 @@ class Segmenter(QObject):
 
     def _use(self, prediction: Prediction) -> None:
         self._set_offer(None)
-        self.workspace.require_document().use_prediction(prediction)
+        document = self.workspace.require_document()
+        document.update(document.work.with_prediction(prediction))
         self.workspace.show_labels()
-        self.show_probabilities(self.shows_probabilities)
 
     def _set_offer(self, prediction: Prediction | None) -> None:
         self.offer = prediction
@@ -95,3 +101,7 @@ class Segmenter(QObject):
     def _on_switched(self) -> None:
         self._set_offer(None)
         self.show_probabilities(self.shows_probabilities)
+
+    def _on_changed(self) -> None:
+        if self.workspace.current and self.workspace.current.work.prediction is not self._shown:
+            self.show_probabilities(self.shows_probabilities)

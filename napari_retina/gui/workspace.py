@@ -15,24 +15,17 @@ from napari.layers import Image, Layer
 from qtpy.QtCore import QCoreApplication, QObject, QTimer, Signal
 
 from napari_retina.errors import RetinaError, naming
-from napari_retina.gui.document import DERIVED, Document
+from napari_retina.gui.document import PREVIEW, Document
+from napari_retina.gui.image_layers import is_photograph, read_as_we_would
 from napari_retina.gui.lane import Lane
 from napari_retina.io.images import as_photograph, load_photograph
 from napari_retina.store.autosave import Autosaver
 from napari_retina.store.drafts import open_draft
+from napari_retina.store.entry import Entry, Work
 
 SYNC_MILLISECONDS = 400
 
 Level = Literal["photograph", "below labels", "above labels"]
-
-
-def is_photograph(layer: Layer) -> bool:
-    return (
-        isinstance(layer, Image)
-        and layer.ndim == 2
-        and not layer.multiscale
-        and DERIVED not in layer.metadata
-    )
 
 
 class Workspace(QObject):
@@ -40,7 +33,10 @@ class Workspace(QObject):
     changed = Signal()  # the current document's work
     layer_added = Signal(object)  # one of a document's layers entered the viewer
     said = Signal(str, bool)  # a message for the user, and whether it is an error
+    saved = Signal(object, object)  # an entry and its work, on their way to the disk
     saving_problem = Signal(str)  # empty once saving works again
+    relocated = Signal(object, object)  # the folder that was saved to, and the one that now is
+    quitting = Signal()
 
     def __init__(self, viewer: ViewerModel) -> None:
         super().__init__()
@@ -93,6 +89,11 @@ class Workspace(QObject):
             raise RetinaError("There are no labels yet. Click Segment, or paint some.")
         return document
 
+    def require_saved(self) -> None:
+        self.flush()
+        if self.autosaver.problem:
+            raise RetinaError(f"Your latest work is not saved: {self.autosaver.problem}.")
+
     def open_file(self, path: Path) -> None:
         def read(_: object) -> np.ndarray:
             with naming(path.name):
@@ -109,12 +110,37 @@ class Workspace(QObject):
         document = self.document_of(layer)
         if document is None:
             with naming(layer.name):
+                read_as_we_would(layer)
                 photograph = as_photograph(np.asarray(layer.data))
                 document = Document(layer, photograph, *open_draft(self.autosaver, photograph))
             self.add(document)
             restored = document.work.corrections is not None
             self.say("Your earlier corrections are back." if restored else "Click Segment.")
         self.switch_to(document)
+
+    def show_in_place_of(
+        self, old: Document | None, path: Path, photograph: np.ndarray, entry: Entry, work: Work
+    ) -> Document:
+        """Adding and removing layers is slow, so the new document takes over the old one's."""
+        if old is None or old not in self.documents:
+            layer = Image(photograph, rgb=True, name=path.stem, metadata={"path": path})
+            document = Document(layer, photograph, entry, work)
+        else:
+            self._forget(old)
+            kept = {name: layer for name, layer in old.derived.items() if name == PREVIEW}
+            self._remove_layers([layer for name, layer in old.derived.items() if name not in kept])
+            old.layer.data, old.layer.name, old.layer.metadata["path"] = photograph, path.stem, path
+            document = Document(old.layer, photograph, entry, work, old.labels_layer)
+            document.derived = kept
+        self.add(document)
+        self.switch_to(document)
+        self._viewer.reset_view()
+        return document
+
+    def close(self, document: Document) -> None:
+        if document in self.documents:
+            self._close(document)
+            self._remove_layers(document.layers)
 
     def document_of(self, layer: Layer) -> Document | None:
         return next((one for one in self.documents if layer in one.layers), None)
@@ -183,6 +209,18 @@ class Workspace(QObject):
         camera.center = centre
         camera.zoom = min(self._viewer.canvas.size) / (extent * np.hypot(*(beside - centre)))
 
+    def save(self, entry: Entry, work: Work) -> None:
+        self.autosaver.save(entry, work)
+        self.saved.emit(entry, work)
+
+    def relocate(self, old: Path, new: Path) -> None:
+        self._sync_all()
+        self.autosaver.move(old, new)
+        for document in self.documents:
+            if document.entry.folder == old:
+                document.entry = Entry(new, document.entry.key)
+        self.relocated.emit(old, new)
+
     def flush(self) -> None:
         self._sync_all()
         self.autosaver.flush()
@@ -202,7 +240,7 @@ class Workspace(QObject):
         document = self.sender()
         assert isinstance(document, Document)
         if document in self.documents:
-            self.autosaver.save(document.entry, document.work)
+            self.save(document.entry, document.work)
         if document is self.current:
             self.changed.emit()
 
@@ -236,12 +274,15 @@ class Workspace(QObject):
                     self.use_layer(document.layer)
 
     def _close(self, document: Document) -> None:
-        with self.reporting():
-            document.sync()
-        self.documents.remove(document)
-        self.autosaver.close(document.entry)
+        self._forget(document)
         if document is self.current:
             self.switch_to(None)
+
+    def _forget(self, document: Document) -> None:
+        with self.reporting():
+            document.close()
+        self.documents.remove(document)
+        self.autosaver.close(document.entry)
 
     def _remove_layers(self, layers: list[Layer]) -> None:
         for layer in reversed(layers):
@@ -250,6 +291,7 @@ class Workspace(QObject):
 
     def _quit(self) -> None:
         self._timer.stop()
+        self.quitting.emit()
         self.flush()
         for lane in self._lanes:
             lane.cancel()

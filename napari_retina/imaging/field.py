@@ -45,6 +45,8 @@ class _Circle(NamedTuple):
 
 def find_field_of_view(photograph: np.ndarray) -> FieldOfView:
     """Find the field of view in a (rows, cols, 3) uint8 photograph."""
+    shape = photograph.shape[:2]
+    photograph, corner = _without_plain_border(photograph)
     rows, cols = photograph.shape[:2]
     stride = max(1, min(rows, cols) // SEARCH_SIDE)
     small = resize(
@@ -75,13 +77,28 @@ def find_field_of_view(photograph: np.ndarray) -> FieldOfView:
         raise RetinaError(
             f"the field of view is {diameter:.0f} px wide; vessels need {SMALLEST_DIAMETER} px"
         )
-    return FieldOfView((rows, cols), outer_pixel_edges * pixel_size - 0.5, diameter)
+    outline = np.round(64 * outer_pixel_edges * pixel_size) / 64  # so that the shift is exact
+    return FieldOfView(shape, outline - 0.5 + corner, diameter)
 
 
 def fill_polygon(corners: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     mask = np.zeros(shape, np.uint8)
     cv2.fillConvexPoly(mask, np.round(corners[:, ::-1] * 16).astype(np.int32), 1, shift=4)
     return mask.view(bool)
+
+
+def _without_plain_border(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rest, and its corner. The search then sees the same pixels however an image is padded."""
+    corner, size = np.zeros(2, int), 0
+    while image.size != size:
+        size = image.size
+        for axis in (0, 1):
+            while len(image) > 1 and (image[0] == image[0, 0]).all():
+                image, corner[axis] = image[1:], corner[axis] + 1
+            while len(image) > 1 and (image[-1] == image[-1, 0]).all():
+                image = image[:-1]
+            image = image.swapaxes(0, 1)
+    return image, corner
 
 
 def _candidate_edges(small: np.ndarray) -> list[np.ndarray]:

@@ -1,7 +1,6 @@
 """Image files and arrays, as users have them, turned into 8-bit RGB."""
 
 import os
-import warnings
 from pathlib import Path
 
 import cv2
@@ -11,13 +10,15 @@ import tifffile
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from napari_retina.errors import RetinaError
+from napari_retina.io import dicom
 from napari_retina.io.atomic import write_atomically
 
 PathLike = str | os.PathLike[str]
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".ppm", ".pgm", ".bmp", ".gif")
 MOST_PIXELS = 100_000_000
 TOO_LARGE = f"it has more than {MOST_PIXELS // 10**6} megapixels"
+
+TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 # EXIF orientation: whether to swap the axes, then the steps along rows and columns.
 UPRIGHT = {
@@ -31,17 +32,6 @@ UPRIGHT = {
 }
 
 
-def find_images(folder: Path) -> list[Path]:
-    """The image files in and below a folder, sorted, less hidden ones such as `._x.jpg`."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in IMAGE_SUFFIXES
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
-    )
-
-
 def load_photograph(source: np.ndarray | PathLike) -> np.ndarray:
     """A file or an array as (rows, cols, 3) uint8. A file is turned upright by its EXIF tag."""
     return as_photograph(source if isinstance(source, np.ndarray) else read_pixels(source))
@@ -53,35 +43,61 @@ def read_pixels(path: PathLike, palette: bool = True) -> np.ndarray:
     Without `palette`, a file that has one gives its indices.
     """
     try:
-        with (
-            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-            Image.open(path) as image,
-        ):
-            if image.width * image.height > MOST_PIXELS:
-                raise RetinaError(TOO_LARGE)
-            pixels, orientation = _decode(image, Path(path), palette)
+        pixels, orientation = _decode(Path(path), palette)
     except Image.DecompressionBombError as error:
         raise RetinaError(TOO_LARGE) from error
     except UnidentifiedImageError as error:
         raise RetinaError("it is not an image file, or its header is damaged") from error
-    except (OSError, ValueError, RuntimeError, SyntaxError) as error:
+    except RetinaError:
+        raise
+    except Exception as error:  # each decoder has its own kinds
         cause = getattr(error, "strerror", None) or f"it is truncated or damaged ({error})"
         raise RetinaError(cause) from error
     swap, row_step, col_step = UPRIGHT.get(orientation, (False, 1, 1))
     return (pixels.swapaxes(0, 1) if swap else pixels)[::row_step, ::col_step]
 
 
-def _decode(image: Image.Image, path: Path, palette: bool) -> tuple[np.ndarray, int]:
+def _decode(path: Path, palette: bool) -> tuple[np.ndarray, int]:
     """The stored pixels and the EXIF orientation that they still need."""
+    if dicom.is_dicom(path):
+        _check_size(*dicom.read_size(path))
+        return dicom.read_dicom(path), 1
+    with path.open("rb") as file:
+        if file.peek(4)[:4] in TIFF_STARTS and (decoded := _decode_tiff(path)):
+            return decoded
+        with Image.open(file) as image:
+            _check_size(image.height, image.width)
+            return _decode_picture(image, path, palette)
+
+
+def _decode_tiff(path: Path) -> tuple[np.ndarray, int] | None:
+    """Grey and RGB of any depth. Palettes and CMYK are left to Pillow."""
+    with tifffile.TiffFile(path) as tiff:
+        page = tiff.pages.first
+        if page.photometric not in (tifffile.PHOTOMETRIC.RGB, tifffile.PHOTOMETRIC.MINISBLACK):
+            return None
+        _check_size(page.imagelength, page.imagewidth)
+        pixels = page.asarray()
+        pixels = np.moveaxis(pixels, page.axes.index("S"), -1) if "S" in page.axes else pixels
+        return pixels, int(page.tags.valueof("Orientation", 1))
+
+
+def _check_size(rows: int, cols: int) -> None:
+    if rows * cols > MOST_PIXELS:
+        raise RetinaError(TOO_LARGE)
+
+
+def _decode_picture(image: Image.Image, path: Path, palette: bool) -> tuple[np.ndarray, int]:
     # Pillow cuts 16-bit colour to its top 8 bits, which leaves 16 levels of a 12-bit camera.
     if image.format == "PNG" and palette:
         tags = image.getexif() if "exif" in image.info else Image.Exif()
         return imagecodecs.png_decode(path.read_bytes()), tags.get(ExifTags.Base.Orientation, 1)
     orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-    if image.format == "TIFF" and image.mode in ("RGB", "RGBA"):
-        with tifffile.TiffFile(path) as tiff:
-            page = tiff.pages.first
-            return np.moveaxis(page.asarray(), page.axes.index("S"), -1), orientation
+    if image.format == "PPM":
+        with_depth = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+        if with_depth is None:
+            raise OSError("too few pixels")
+        return (with_depth[..., ::-1] if with_depth.ndim == 3 else with_depth), 1
     direct = image.mode.startswith(("RGB", "L", "I", "F")) or not palette
     pixels = np.asarray(image if direct else image.convert("RGB"))
     return pixels, 1 if image.format == "TIFF" else orientation  # Pillow turns TIFFs itself
@@ -98,8 +114,7 @@ def as_photograph(pixels: np.ndarray) -> np.ndarray:
     channels = pixels[..., None] if pixels.ndim == 2 else pixels
     if channels.ndim != 3 or channels.shape[2] > 4 or channels.size == 0:
         raise RetinaError(f"a photograph has the shape (rows, cols, 3), not {pixels.shape}")
-    if channels.shape[0] * channels.shape[1] > MOST_PIXELS:
-        raise RetinaError(TOO_LARGE)
+    _check_size(*channels.shape[:2])
     if channels.shape[2] in (2, 4):
         alpha = channels[..., -1:]
         channels = channels[..., :-1] * (alpha >= alpha.max() / 2)

@@ -8,10 +8,12 @@ import cv2
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from napari_retina.errors import RetinaError
+from napari_retina.errors import RetinaError, naming
 from napari_retina.io.atomic import write_atomically
+from napari_retina.io.dicom import is_dicom
 from napari_retina.io.images import PathLike, as_photograph, read_pixels
-from napari_retina.vessels.classes import ARTERY, UNKNOWN, VEIN, check_labels
+from napari_retina.io.mask_sets import mask_set
+from napari_retina.vessels.classes import ARTERY, CROSSING, UNKNOWN, VEIN, check_labels
 
 Coding = Literal["rite", "rrwnet", "index", "mask"]
 
@@ -50,8 +52,23 @@ def read_labels(path: PathLike, coding: Coding | None = None) -> np.ndarray:
     """Read a label file as uint8 classes. A binary mask gives vessels of unknown type.
 
     Without `coding` it is worked out from the pixels, and a file that fits several is refused.
+    An artery or vein mask is read together with the others of its set.
     """
+    labels, files = _read_one(Path(path), coding), mask_set(Path(path))
+    if not files or (labels & CROSSING).any():
+        return labels
+    masks = {}
+    for structure, file in files.items():
+        with naming(f"its {structure} mask"):
+            masks[structure] = check_labels(_read_one(file, "mask"), labels.shape) > 0
+    typed = np.uint8(ARTERY) * masks["artery"] | np.uint8(VEIN) * masks["vein"]
+    return np.where(typed, typed, np.uint8(UNKNOWN) * masks.get("vessel", False))
+
+
+def _read_one(path: Path, coding: Coding | None) -> np.ndarray:
     pixels = read_pixels(path)
+    if is_dicom(path):
+        raise RetinaError("it is a DICOM photograph, not a label file")
     with Image.open(path) as image:
         coding = coding or image.info.get(CODING_TAG)
         if image.mode == "P" and (coding == "index" or not _is_pure(as_photograph(pixels))):

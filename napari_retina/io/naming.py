@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from napari_retina.io.images import find_images
+from napari_retina.io.finding import find_images
 
 
 def result_names(names: Sequence[Path]) -> list[Path]:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from napari_retina.errors import RetinaError
-from napari_retina.io.images import IMAGE_SUFFIXES, find_images
+from napari_retina.io.finding import IMAGE_SUFFIXES, find_image_names
+from napari_retina.io.mask_sets import one_name_for_each_set
 
 # Words that say what a file holds or who made it, not which eye it shows.
 ROLE_WORDS = re.compile(
@@ -26,31 +27,39 @@ class Pairing:
 
 
 def pair_folders(first: Path, second: Path) -> Pairing:
-    """Pair by ever looser readings of the names. A pair is made only where it is one to one."""
-    folders = (first, second)
-    waiting = [find_images(folder) for folder in folders]
-    for folder, files in zip(folders, waiting, strict=True):
-        if not files:
-            cause = "holds no image files" if folder.is_dir() else "is not a folder"
-            raise RetinaError(f"{folder} {cause}")
+    sides = label_names(first), label_names(second)
+    pairs = pair_names(*sides)
+    paired = {path for pair in pairs for path in pair}
+    return Pairing(pairs, sorted(path for side in sides for path in side if path not in paired))
 
-    pairs = []
+
+def label_names(folder: Path) -> dict[Path, Path]:
+    """A folder's files, each with the name by which it pairs."""
+    names = one_name_for_each_set(folder, find_image_names(folder))
+    if not names:
+        raise RetinaError(
+            f"{folder} {'holds no image files' if folder.is_dir() else 'is not a folder'}"
+        )
+    return names
+
+
+def pair_names(first: dict[Path, Path], second: dict[Path, Path]) -> list[tuple[Path, Path]]:
+    """Pair files by ever looser readings of their names, and only where that is one to one."""
+    waiting, pairs = (dict(first), dict(second)), []
     readings: list[Callable[[Path], Hashable]] = [_with_extension, _stem, _identity]
     for reading in readings:
         groups: dict[Hashable, tuple[list[Path], list[Path]]] = defaultdict(lambda: ([], []))
-        for side, folder in enumerate(folders):
-            for path in waiting[side]:
-                name = path.relative_to(folder)
+        for side, names in enumerate(waiting):
+            for path, name in names.items():
                 groups[name.parent, reading(name)][side].append(path)
-        pairs += [(a[0], b[0]) for a, b in groups.values() if len(a) == len(b) == 1]
-        paired = {path for pair in pairs for path in pair}
-        waiting = [[path for path in files if path not in paired] for files in waiting]
+        for ours, theirs in groups.values():
+            if len(ours) == len(theirs) == 1:
+                pairs.append((ours[0], theirs[0]))
+                del waiting[0][ours[0]], waiting[1][theirs[0]]
     if not pairs:
-        raise RetinaError(
-            f"no file in {first} pairs by name with one in {second}; "
-            f"their first files are {waiting[0][0].name} and {waiting[1][0].name}"
-        )
-    return Pairing(sorted(pairs), sorted(waiting[0] + waiting[1]))
+        examples = " and ".join(str(min(side, default="nothing")) for side in (first, second))
+        raise RetinaError(f"no files pair by name; the first on each side are {examples}")
+    return sorted(pairs)
 
 
 def _stem(name: Path) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 from napari_retina.errors import RetinaError
 from napari_retina.imaging.field import find_field_of_view
 from napari_retina.imaging.frame import Frame
+from napari_retina.imaging.plausibility import check_picture, check_vessels, is_monochrome
 from napari_retina.imaging.resample import resize
 from napari_retina.io.images import PathLike, load_photograph
 from napari_retina.models.card import Design
@@ -40,15 +41,19 @@ def predict(
     model: ModelChoice = DEFAULT_MODEL,
     device: str = "auto",
     progress: Progress = lambda share: None,
+    check: bool = True,
 ) -> Prediction:
     """Run a model, or average a list of them. Each is a name, a file or a loaded `Model`.
 
     `progress` is called with the share that is done; an exception from it stops the work.
+    With `check`, a picture that is no fundus photograph is refused.
     """
     models = resolve_models(model, device)
     progress(0)
     image = load_photograph(photograph)
     field = find_field_of_view(image)
+    if check:
+        check_picture(image, field)
     frames = [Frame(field, member.card.design.diameter) for member in models]
     finest = max(frames, key=lambda frame: frame.diameter)
 
@@ -63,6 +68,10 @@ def predict(
         for channel, structure in enumerate(design.classes):
             votes[structure].append(resize(outputs[..., channel], finest.shape))
     maps = {structure: np.mean(maps, axis=0) * finest.mask for structure, maps in votes.items()}
+    if check:
+        check_vessels(maps["vessel"] > 0.5, finest)
+    if is_monochrome(image):  # types need colour: docs/formats.md has the measurement
+        maps = {"vessel": maps["vessel"]}
     labels = _decide(finest, maps, [member.card.design for member in models])
     progress(1)
     return Prediction(labels, finest, maps, tuple(member.id for member in models))

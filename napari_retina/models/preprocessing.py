@@ -9,6 +9,7 @@ from napari_retina.imaging.background import log_ratio
 from napari_retina.imaging.equalise import clahe
 from napari_retina.imaging.frame import Frame
 from napari_retina.imaging.illumination import correct_illumination, high_pass
+from napari_retina.imaging.plausibility import is_monochrome, tinted
 from napari_retina.imaging.retinex import msrcr
 
 Step = Callable[[np.ndarray, np.ndarray, float], np.ndarray]  # (image, mask, diameter)
@@ -40,4 +41,7 @@ STEPS: dict[str, Step] = {
 
 def preprocess(photograph: np.ndarray, frame: Frame, method: str) -> np.ndarray:
     """(rows, cols, channels) float32 in the frame, zero outside the field of view."""
-    return STEPS[method](frame.from_native(photograph), frame.interior, frame.diameter)
+    image = frame.from_native(photograph)
+    if is_monochrome(photograph):
+        image = tinted(image, frame.interior)
+    return STEPS[method](image, frame.interior, frame.diameter)

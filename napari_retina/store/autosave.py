@@ -1,12 +1,16 @@
 """Saving in the background, to entries that no other window can write to meanwhile."""
 
 import threading
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from napari_retina.errors import RetinaError
+from napari_retina.io.atomic import write_atomically
 from napari_retina.store.entry import Entry, Work
 
 
@@ -27,6 +31,7 @@ class Autosaver:
 
     def __init__(self) -> None:
         self.problem = ""  # why the last attempt failed
+        self.failing_folder: Path | None = None
         self._claims: dict[Entry, _Claim] = {}
         self._guard = threading.Lock()
         self._writer = ThreadPoolExecutor(1, "autosave")
@@ -39,7 +44,7 @@ class Autosaver:
                     raise InUseError("it is already open")
                 claim.is_open = True
                 return claim.latest
-        lock = FileLock(entry.file("locks", ".lock"), timeout=0, thread_local=False)
+        lock = _lock(entry)
         try:
             lock.acquire()
         except Timeout as error:
@@ -54,6 +59,32 @@ class Autosaver:
         with self._guard:
             self._claims[entry] = _Claim(lock, work, work)
         return work
+
+    @contextmanager
+    def borrowed(self, entry: Entry) -> Iterator[Work]:
+        """Open an entry for the length of a block."""
+        work = self.open(entry)
+        try:
+            yield work
+        finally:
+            self.close(entry)
+
+    def move(self, old: Path, new: Path) -> None:
+        """Copy a folder of entries and save there from now on. The old one is left as it is."""
+
+        def copy_and_claim() -> None:
+            # Not copytree, which would also copy a folder's being read-only.
+            for file in old.rglob("[!.]*"):
+                if file.is_file() and file.suffix != ".lock":
+                    write_atomically(new / file.relative_to(old), file.read_bytes())
+            with self._guard:
+                for entry in [entry for entry in self._claims if entry.folder == old]:
+                    claim, moved = self._claims.pop(entry), Entry(new, entry.key)
+                    claim.lock.release()
+                    self._claims[moved] = _Claim(_lock(moved), Work(), claim.latest, claim.is_open)
+
+        self._writer.submit(copy_and_claim).result()
+        self.flush()
 
     def save(self, entry: Entry, work: Work) -> None:
         self._claims[entry].latest = work
@@ -82,9 +113,14 @@ class Autosaver:
                     entry.write(work, claim.stored)
                     claim.stored = work
             except Exception as error:  # whatever the cause, the user must hear of it
-                problem = f"{getattr(error, 'strerror', None) or error} ({entry.folder})"
+                problem = getattr(error, "strerror", None) or str(error)
+                self.failing_folder = entry.folder
             with self._guard:
                 if not claim.is_open and claim.latest is claim.stored:
                     claim.lock.release()
                     del self._claims[entry]
         self.problem = problem
+
+
+def _lock(entry: Entry) -> BaseFileLock:
+    return FileLock(entry.file("locks", ".lock"), timeout=0, thread_local=False)

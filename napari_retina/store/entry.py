@@ -2,9 +2,10 @@
 
 import io
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from napari_retina.imaging.frame import Frame
 from napari_retina.io.atomic import write_atomically
 from napari_retina.io.labels import read_labels, write_labels
 from napari_retina.models.prediction import Prediction
-from napari_retina.store.record import ImageRecord, read_versioned
+from napari_retina.store.record import ImageRecord, State, read_versioned
 from napari_retina.vessels.classes import STRUCTURES
 
 
@@ -25,12 +26,42 @@ class Work:
     record: ImageRecord = field(default_factory=ImageRecord)
     prediction: Prediction | None = None
     corrections: np.ndarray | None = None  # the whole label array, if it is not the prediction's
+    set_aside: tuple[np.ndarray, ...] = ()  # corrections given up since the entry was opened
 
     @property
     def labels(self) -> np.ndarray | None:
         if self.corrections is None and self.prediction is not None:
             return self.prediction.labels
         return self.corrections
+
+    @property
+    def is_precious(self) -> bool:
+        """Whether a person made or approved the labels."""
+        return self.corrections is not None or self.record.state == "done"
+
+    def noting(self, **facts: Any) -> Self:
+        return replace(self, record=self.record.model_copy(update=facts))
+
+    def with_corrections(self, labels: np.ndarray | None) -> Self:
+        return replace(self, corrections=labels)._restated()
+
+    def starting_over(self) -> Self:
+        """With the labels so far set aside, if they are precious."""
+        kept = (self.labels,) if self.is_precious and self.labels is not None else ()
+        return replace(self, set_aside=self.set_aside + kept).with_corrections(None)
+
+    def with_prediction(self, prediction: Prediction) -> Self:
+        work = replace(self.starting_over(), prediction=prediction)
+        return work.noting(models=prediction.models, doubt=prediction.doubt())._restated()
+
+    def plain_state(self) -> State:
+        """What the labels alone say, which a grader's "done" or "ungradable" overrides."""
+        if self.corrections is not None:
+            return "in progress"
+        return "new" if self.prediction is None else "segmented"
+
+    def _restated(self) -> Self:
+        return self.noting(state=self.plain_state())
 
 
 @dataclass(frozen=True)
@@ -50,19 +81,33 @@ class Entry:
         path = self.file("records", ".json")
         return read_versioned(ImageRecord, path) if path.exists() else ImageRecord()
 
+    def is_corrected(self) -> bool:
+        return self.file("corrections", ".png").exists()
+
+    def read_labels(self) -> np.ndarray | None:
+        return _read_index(
+            self.file("corrections" if self.is_corrected() else "predictions", ".png")
+        )
+
     def write(self, work: Work, stored: Work) -> None:
         """Write what differs from `stored`, in an order that a crash at any point can bear."""
-        if work.record != stored.record:
-            write_atomically(self.file("records", ".json"), work.record.model_dump_json().encode())
+        for labels in work.set_aside[len(stored.set_aside) :]:
+            write_labels(
+                self.file("replaced", f".{datetime.now():%Y%m%d-%H%M%S-%f}.png"), labels, "index"
+            )
+        # "Done" must not be on disk before the labels that it approves; anything else goes first.
+        record, is_done = self.file("records", ".json"), work.record.state == "done"
+        if work.record != stored.record and not is_done:
+            write_atomically(record, work.record.model_dump_json().encode())
         corrections = self.file("corrections", ".png")
         if work.corrections is not None and work.corrections is not stored.corrections:
             write_labels(corrections, work.corrections, "index")
         if work.prediction is not None and work.prediction is not stored.prediction:
             self._write_prediction(work.prediction)
-        if work.corrections is None and corrections.exists():
-            kept = self.file("replaced", f".{datetime.now():%Y%m%d-%H%M%S-%f}.png")
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            corrections.replace(kept)
+        if work.corrections is None:
+            corrections.unlink(missing_ok=True)
+        if work.record != stored.record and is_done:
+            write_atomically(record, work.record.model_dump_json().encode())
 
     def _write_prediction(self, prediction: Prediction) -> None:
         frame, buffer = prediction.frame, io.BytesIO()

@@ -22,6 +22,7 @@ LONGEST_OVERLAP = 0.05  # of two vessels that cross at a shallow angle
 DISC_RADIUS = 0.08
 
 
+DISC_GLOW = 1.15  # least brightness of a disc, against its surroundings
 WELL_ALIGNED = 1.1  # mismatch of both vessels, for two forks to be one crossing
 
 
@@ -49,6 +50,14 @@ class VesselGraph:
                 seen.update(segment.cells)
                 if not self._is_bridge(segment):
                     yield segment
+
+    def vessels(self) -> Iterator[list[Arm]]:
+        seen: set[Segment] = set()
+        for segment in self.segments():
+            if segment not in seen:
+                course = self.vessel(segment)
+                seen.update(arm.segment for arm in course)
+                yield course
 
     def cell_near(self, point: tuple[float, float]) -> int | None:
         """The vessel cell nearest to a pixel (row, col), if one is within a click's reach."""
@@ -102,7 +111,7 @@ class VesselGraph:
         course = {arm: None}
         while junction := self.junction(arm.other_end):
             following = junction.continuation(arm.other_end)
-            if following is None or following in course:
+            if following is None or following in course or self._is_at_nerve_head(junction):
                 break
             course[arm := following] = None
         return list(course)
@@ -161,6 +170,19 @@ class VesselGraph:
 
     def is_on_disc(self, arm: Arm) -> bool:
         return self._from_root(arm) < DISC_RADIUS * self.cells_across
+
+    def _is_at_nerve_head(self, junction: Junction) -> bool:
+        """Vessels end there. What seems to go on is another vessel, of either type."""
+        distance = min(map(self._from_root, junction.arms))
+        return self._sees_disc and distance < DISC_RADIUS / 2 * self.cells_across
+
+    @cached_property
+    def _sees_disc(self) -> bool:
+        if self.glow is None:
+            return False
+        zoom = len(self.glow) / len(self.skeleton.mask)
+        near = box_around(zoom * np.array([[self.root.real, self.root.imag]]), 2, self.glow.shape)
+        return bool(self.glow[near].max(initial=0) > DISC_GLOW)
 
     def _from_root(self, arm: Arm) -> float:
         return abs(arm.anchor - self.root)

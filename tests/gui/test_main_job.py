@@ -88,6 +88,7 @@ def test_segmenting_again_asks_before_it_replaces_corrections(gui, labels):
     gui.segment()
     gui.press("Replace")
     assert np.array_equal(gui.labels, labels)
+    gui.app.workspace.flush()
     (kept,) = (gui.document.entry.folder / "replaced").iterdir()
     assert np.array_equal(retina.read_labels(kept), corrected)
     gui.key("Z", CONTROL)
@@ -136,12 +137,12 @@ def test_mistakes_get_a_message(window, tmp_path, photograph):
 
     (tmp_path / "<b>.jpg").write_text("no image")
     window.answer_file_dialog(tmp_path / "<b>.jpg")
-    window.press("Open")
+    window.press("Open file")
     window.wait(lambda: "<b>.jpg: it is not an image" in window.message)
 
     Image.fromarray(photograph).save(tmp_path / "eye.png")
     window.answer_file_dialog(tmp_path / "eye.png")
-    window.press("Open")
+    window.press("Open file")
     window.wait(lambda: window.document)
     window.press("Export")
     assert "no labels yet" in window.message

@@ -89,6 +89,8 @@ class InspectPage(widgets.Page):
 
     def _run(self) -> None:
         run, form = self.views[self.choice.currentText()]
+        if focused := self.focusWidget():
+            focused.clearFocus()  # a number field would swallow the labelling keys
         with self.app.workspace.reporting():
             run(**form.asdict())
 

@@ -45,7 +45,7 @@ class LabelPage(widgets.Page):
             widgets.row(QLabel(f"Scope ({ACTIONS['scope'].key})"), self.scope),
             widgets.heading("View"),
             widgets.row(self.colour_blind, self.probabilities),
-            widgets.text("Hold H to hide the labels. O enhances the view. N reviews."),
+            widgets.text("Hold H to hide the labels. O enhances the view."),
             widgets.action_button(app, "export"),
         )
         app.tools.changed.connect(self._refresh)

@@ -9,12 +9,14 @@ from qtpy.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
 from napari_retina.gui.actions import bind_keys
 from napari_retina.gui.app import app_for
+from napari_retina.gui.image_layers import is_photograph
 from napari_retina.gui.panels import widgets
+from napari_retina.gui.panels.exchange import ExchangePage
+from napari_retina.gui.panels.folder import FolderPage
 from napari_retina.gui.panels.inspect import InspectPage
 from napari_retina.gui.panels.keys import KeysPage
 from napari_retina.gui.panels.label import LabelPage
 from napari_retina.gui.panels.review import ReviewPage
-from napari_retina.gui.workspace import is_photograph
 
 ERROR_STYLE = "background: #a8232d; color: white; padding: 3px; border-radius: 2px"
 
@@ -36,18 +38,24 @@ class RetinaPanel(QWidget):
         self.tabs.addTab(self.label_page, "Label")
         self.tabs.addTab(ReviewPage(self.app), "Review")
         self.tabs.addTab(InspectPage(self.app), "Inspect")
+        self.tabs.addTab(FolderPage(self.app), "Folder")
+        self.tabs.addTab(ExchangePage(self.app), "In/out")
         self.tabs.addTab(KeysPage(), "Keys")
         self.message = widgets.text("Open a photograph.")
         self.not_saved = widgets.text()
         self.not_saved.setStyleSheet(ERROR_STYLE)
+        self.rescue = widgets.column(self.not_saved, *self._buttons("save elsewhere"))
+        self.walking = widgets.row(*self._buttons("previous", "done", "next"))
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 2, 4, 2)
-        layout.addWidget(widgets.row(self.photographs, widgets.action_button(self.app, "open")))
+        layout.addWidget(widgets.row(self.photographs, *self._buttons("open", "open folder")))
         layout.addWidget(self.tabs, stretch=1)
-        layout.addWidget(self.not_saved)
-        layout.addWidget(self.message)
-        self.setMinimumWidth(320)
+        for widget in (self.walking, self.rescue, self.message):
+            layout.addWidget(widget)
+        self.walking.setVisible(self.app.folder.project is not None)
+        self.app.folder.opened.connect(self.walking.show)
+        self.setMinimumWidth(360)
         self._show_saving_problem("")
 
         workspace.said.connect(self._show_message)
@@ -68,6 +76,9 @@ class RetinaPanel(QWidget):
         self._closed = True
         self.workspace.flush()
         super().hideEvent(event)
+
+    def _buttons(self, *names: str) -> list[QWidget]:
+        return [widgets.action_button(self.app, name) for name in names]
 
     def _use_a_layer_that_is_there(self) -> None:
         layers = self.workspace.layers
@@ -101,4 +112,4 @@ class RetinaPanel(QWidget):
 
     def _show_saving_problem(self, problem: str) -> None:
         self.not_saved.setText(f"Not saved: {problem}. Your work is still in memory.")
-        self.not_saved.setVisible(bool(problem))
+        self.rescue.setVisible(bool(problem))

@@ -27,7 +27,7 @@ class ReviewPage(widgets.Page):
     def _refresh(self) -> None:
         items = self.app.live.items or []
         self._items = items[:MOST_ROWS]
-        self.summary.setText(f"{len(items)} doubtful places, worst first.")
+        self.summary.setText(f"{len(items)} doubtful places, likeliest first.")
         self.list.clear()
         self.list.addItems(
             f"{item.doubt.kind.capitalize()}: {item.doubt.proposal}" for item in self._items

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QLabel, QProgressBar, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QLabel, QVBoxLayout, QWidget
 
 from napari_retina.gui.app import App
 from napari_retina.gui.files import ask_for_file
@@ -27,10 +27,7 @@ class SegmentControls(QWidget):
         self.device.currentTextChanged.connect(lambda name: setattr(segmenter, "device", name))
 
         self.segment = widgets.action_button(app, "segment")
-        self.progress = QProgressBar()
-        self.cancel = widgets.button("Cancel")
-        self.cancel.clicked.connect(segmenter.cancel)
-        self.running = widgets.row(self.progress, self.cancel)
+        self.running = widgets.LaneProgress(segmenter.lane, segmenter.cancel)
 
         self.keep, self.replace = widgets.button("Keep mine"), widgets.button("Replace them")
         self.keep.clicked.connect(segmenter.decline_offer)
@@ -43,7 +40,6 @@ class SegmentControls(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(widgets.column(choices, self.segment, self.running, self.offer))
 
-        segmenter.lane.progressed.connect(self._show_progress)
         for signal in (
             segmenter.lane.busy_changed,
             segmenter.offer_changed,
@@ -56,12 +52,7 @@ class SegmentControls(QWidget):
     def _refresh(self) -> None:
         segmenter = self.app.segmenter
         self.segment.setVisible(not segmenter.lane.busy)
-        self.progress.setValue(0)
-        self.running.setVisible(segmenter.lane.busy)
         self.offer.setVisible(segmenter.offer is not None)
-
-    def _show_progress(self, share: float) -> None:
-        self.progress.setValue(round(100 * share))
 
     def _list_models(self) -> None:
         chosen = self.app.segmenter.model

@@ -1,5 +1,7 @@
 """Small widgets. None takes the keyboard focus, which would swallow the labelling keys."""
 
+from collections.abc import Callable
+
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QColor, QIcon, QPixmap
 from qtpy.QtWidgets import (
@@ -9,6 +11,7 @@ from qtpy.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
     QLabel,
+    QProgressBar,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -18,6 +21,7 @@ from qtpy.QtWidgets import (
 
 from napari_retina.gui.actions import ACTIONS
 from napari_retina.gui.app import App
+from napari_retina.gui.lane import Lane
 
 NO_FOCUS = Qt.FocusPolicy.NoFocus
 
@@ -96,6 +100,29 @@ def grid(columns: int, *widgets: QWidget) -> QWidget:
     for index, widget in enumerate(widgets):
         layout.addWidget(widget, *divmod(index, columns))
     return _holding(layout, ())
+
+
+class LaneProgress(QWidget):
+    """A progress bar with a Cancel button, shown while a lane is busy."""
+
+    def __init__(self, lane: Lane, cancel: Callable[[], None]) -> None:
+        super().__init__()
+        self.bar, stop = QProgressBar(), button("Cancel")
+        stop.clicked.connect(cancel)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(row(self.bar, stop))
+        lane.progressed.connect(self._show_progress)
+        lane.busy_changed.connect(self._show_busy)
+        if not lane.busy:
+            self.hide()
+
+    def _show_busy(self, busy: bool) -> None:
+        self.bar.setValue(0)
+        self.setVisible(busy)
+
+    def _show_progress(self, share: float) -> None:
+        self.bar.setValue(round(100 * share))
 
 
 class Page(QScrollArea):

@@ -1,0 +1,98 @@
+"""The commands that work on a project: export, import and compare."""
+
+import json
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from napari_retina.cli.batch import Out, Overwrite
+from napari_retina.cli.console import progress_bar, report
+from napari_retina.errors import RetinaError
+
+if TYPE_CHECKING:
+    from napari_retina.store.report import Report
+
+ProjectPath = Annotated[Path, typer.Argument(help="A project, or its folder of photographs.")]
+Coding = Annotated[
+    Literal["rite", "rrwnet", "index", "mask"] | None,
+    typer.Option(help="Of the label files, if their pixels do not tell."),
+]
+
+
+def export(
+    project: ProjectPath,
+    out: Out,
+    formats: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--format", help="rite (the default), index, masks, rrwnet, overlay or training."
+        ),
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every image with labels, not only the done ones.")
+    ] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a project's labels to OUT/<format>/, and OUT/manifest.csv."""
+    from napari_retina.store.export import export_project
+    from napari_retina.store.project import open_project
+
+    with progress_bar("Exporting") as progress:
+        opened = open_project(project, create=False)
+        outcome = export_project(opened, out, formats or ["rite"], everything, overwrite, progress)
+    _finish(outcome, "exported")
+
+
+def import_(
+    project: ProjectPath,
+    labels: Annotated[Path, typer.Argument(help="Folder of label files.")],
+    coding: Coding = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Make label files the corrections of the photographs that they pair with."""
+    from napari_retina.store.importing import import_labels
+    from napari_retina.store.project import open_project
+
+    with progress_bar("Importing") as progress:
+        outcome = import_labels(open_project(project), labels, coding, overwrite, progress)
+    _finish(outcome, "imported")
+
+
+def compare(
+    project: ProjectPath,
+    other: Annotated[Path, typer.Argument(help="Another grader's project or label folder.")],
+    coding: Coding = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show the agreement with a second reader on each image."""
+    from napari_retina.store.project import open_project
+    from napari_retina.store.second_reader import AGREEMENT, compare_readers, second_readings
+
+    opened = open_project(project, create=False)
+    with progress_bar("Comparing") as progress:
+        agreement, outcome = compare_readers(
+            opened, second_readings(opened, other, coding), progress
+        )
+    if not agreement and not outcome.failed:
+        raise RetinaError("no image has labels from both readers")
+    if as_json:
+        known = {
+            key: {name: None if math.isnan(value) else value for name, value in scores.items()}
+            for key, scores in agreement.items()
+        }
+        print(json.dumps(known))
+    else:
+        print(*(f"{name:12}" for name in AGREEMENT), "file")
+        for key, scores in agreement.items():
+            print(*(f"{value:<12.4f}" for value in scores.values()), key)
+    _finish(outcome, "compared")
+
+
+def _finish(outcome: "Report", verb: str) -> None:
+    for line in outcome.lines():
+        report(f"Failed: {line}")
+    report(f"{len(outcome.done)} {verb}, {len(outcome.failed)} failed")
+    if outcome.failed:
+        raise typer.Exit(1)
