@@ -18,7 +18,8 @@ class Edit:
     def of(cls, labels: np.ndarray, pixels: np.ndarray, values: np.ndarray) -> Self:
         """Keep those of the flat `pixels` whose value would change."""
         changing = labels.ravel()[pixels] != values
-        return cls(*np.divmod(pixels[changing], labels.shape[1]), values[changing].astype(np.uint8))
+        rows, cols = np.divmod(pixels[changing], labels.shape[1])
+        return cls(rows, cols, values[changing].astype(np.uint8))
 
     def __len__(self) -> int:
         return len(self.values)

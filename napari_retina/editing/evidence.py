@@ -16,6 +16,7 @@ from napari_retina.vessels.classes import ARTERY
 
 DIAMETER = 1024
 THUMBNAIL = 80  # diameter at which the optic disc is looked for
+GREEN = np.array([0, 1, 0], np.float32)
 ANGLES = np.linspace(0, np.pi, 12, endpoint=False)
 DIRECTIONS = np.column_stack([-np.sin(ANGLES), np.cos(ANGLES)])  # as (row, col)
 
@@ -43,7 +44,7 @@ class Evidence:
         """(angles, rows, cols) uint8: 0 where the response is noise, 255 for a clear line."""
         ahead, behind = np.split(cake_filters(21, 2 * len(ANGLES)), 2)
         filters = np.array([cv2.GaussianBlur(kernel, (0, 0), 1) for kernel in ahead + behind])
-        stack = respond(self.photograph, self.frame, filters, np.float32([0, 1, 0])).stack
+        stack = respond(self.photograph, self.frame, filters, GREEN).stack
         noise = 1.5 * np.median(np.abs(stack[:, ::5, ::5][:, self.frame.interior[::5, ::5]]))
         lines = np.empty(stack.shape, np.uint8)
         for line, response in zip(lines, stack, strict=True):

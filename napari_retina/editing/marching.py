@@ -21,7 +21,7 @@ def strength(evidence: Evidence, box: Box, direction: np.ndarray | None = None) 
     line = lines.max(axis=0) / np.float32(255)
     agreement = np.float32(1)
     if direction is not None:
-        weights = np.float32(0.35 + 0.65 * np.abs(DIRECTIONS @ direction)) / 255
+        weights = (0.35 + 0.65 * np.abs(DIRECTIONS @ direction)).astype(np.float32) / 255
         agreement = (lines * weights[:, None, None]).max(axis=0) / np.maximum(line, 1e-3)
     if "vessel" not in evidence.maps:
         return LINE_ALONE * line * agreement

@@ -55,7 +55,8 @@ def review(
         places = [place for kind, *place in dismissed if _family(kind) == _family(doubt.kind)]
         return bool(places) and KDTree(doubt.line).query(places)[0].min() < reach
 
-    ranked, covered = [], set()
+    ranked = []
+    covered: set[tuple[object, ...]] = set()
     for item in items:
         pause()
         family = _family(item.doubt.kind)

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from napari_retina.io.atomic import write_atomically
 from napari_retina.io.dicom import read_pixel_size
 from napari_retina.io.finding import EXPORT_MARKER
 from napari_retina.io.images import PathLike, load_photograph, write_png
-from napari_retina.io.labels import COLOURS, write_labels
+from napari_retina.io.labels import COLOURS, Coding, write_labels
 from napari_retina.io.naming import result_names
 from napari_retina.store.project import Project
 from napari_retina.store.report import Progress, Report
@@ -122,8 +123,9 @@ def _export_image(
             for structure in STRUCTURES:
                 mask = structure_mask(labels, structure).view(np.uint8)
                 write_labels(out / kind / structure / name, mask, "mask")
-        elif kind in ("rite", "index", "rrwnet"):
-            write_labels(out / kind / name, labels, kind)
+    for coding in get_args(Coding):
+        if coding in formats:
+            write_labels(out / coding / name, labels, coding)
     row["exported_as"] = name.as_posix()
 
     if "overlay" in formats or "training" in formats:

@@ -36,7 +36,7 @@ class Skeleton:
     @classmethod
     def _thinned(cls, step: int, mask: np.ndarray) -> Self:
         _, hole, sizes, _ = cv2.connectedComponentsWithStats((~mask).view(np.uint8), connectivity=4)
-        solid = mask | (sizes[:, cv2.CC_STAT_AREA] < PINHOLE)[hole]
+        solid = mask | np.take(sizes[:, cv2.CC_STAT_AREA] < PINHOLE, np.asarray(hole, int))
         padded = np.pad(solid, 1).view(np.uint8)
         radius = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1].copy()
         lines = skeletonize(solid)

@@ -9,7 +9,7 @@ def window(qtbot):
     """A real napari window of a small laptop's size, without our panel."""
     viewer = napari.Viewer()
     viewer.window.resize(1366, 740)
-    yield Driver(viewer, qtbot)
+    yield Driver(viewer)
     viewer.close()
 
 

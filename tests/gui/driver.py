@@ -1,5 +1,7 @@
 """Mouse and keyboard for a real napari window."""
 
+import time
+
 import numpy as np
 from qtpy.QtCore import QEvent, QPointF, Qt, QTimer
 from qtpy.QtGui import QMouseEvent
@@ -15,8 +17,8 @@ CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftM
 
 
 class Driver:
-    def __init__(self, viewer, qtbot):
-        self.viewer, self.qtbot = viewer, qtbot
+    def __init__(self, viewer):
+        self.viewer = viewer
         self.main = viewer.window.main_menu.window()
         assert isinstance(self.main, QMainWindow)
         self.canvas = next(
@@ -42,7 +44,11 @@ class Driver:
         return self.panel.message.text()
 
     def wait(self, condition, seconds=90):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=1000 * seconds)
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "timed out"
+            time.sleep(0.003)  # unlike QTest.qWait, this lets other threads have the GIL
+            QApplication.processEvents()
 
     def menu(self, *titles):
         menu = self.viewer.window.main_menu

@@ -77,7 +77,7 @@ class FolderPage(widgets.Page):
         self._count()
 
     def _count(self) -> None:
-        states = Counter(row.record.state for row in self.folder.rows.values())
+        states: Counter[str] = Counter(row.record.state for row in self.folder.rows.values())
         finished = sum(states[state] for state in FINISHED)
         self.summary.setText(
             f"{finished} of {states.total()} finished, {states['in progress']} in progress."

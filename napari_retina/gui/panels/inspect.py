@@ -50,23 +50,17 @@ class InspectPage(widgets.Page):
         reference = create_widget(
             annotation=Path, name="reference", options={"filter": IMAGE_FILTER}
         )
-        self.views: dict[str, tuple[Callable[..., None], Container]] = {
-            title: (run, Container(widgets=fields))
-            for title, run, fields in [
-                *(
-                    (title, partial(inspector.enhance, method), _fields(ENHANCEMENTS[method]))
-                    for method, title in ENHANCEMENT_TITLES.items()
-                ),
-                (
-                    "Orientations",
-                    inspector.orientations,
-                    [filters, *_fields(orientation_responses)],
-                ),
-                ("Soft skeletons", inspector.skeletons, [source, *_fields(soft_skeletons)]),
-                ("Centreline cost map", inspector.cost_map, []),
-                ("Compare with a reference", self._compare, [reference]),
-            ]
-        }
+        views: list[tuple[str, Callable[..., None], list[Any]]] = [
+            (title, partial(inspector.enhance, method), _fields(ENHANCEMENTS[method]))
+            for method, title in ENHANCEMENT_TITLES.items()
+        ]
+        views += [
+            ("Orientations", inspector.orientations, [filters, *_fields(orientation_responses)]),
+            ("Soft skeletons", inspector.skeletons, [source, *_fields(soft_skeletons)]),
+            ("Centreline cost map", inspector.cost_map, []),
+            ("Compare with a reference", self._compare, [reference]),
+        ]
+        self.views = {title: (run, Container(widgets=fields)) for title, run, fields in views}
         self.choice = widgets.combo_box("view")
         self.choice.addItems(self.views)
         self.choice.currentTextChanged.connect(self._show_form)

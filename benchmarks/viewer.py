@@ -1,0 +1,174 @@
+"""Latencies in a real napari window on HRF. Needs a screen: run it under xvfb-run on a server."""
+
+import os
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import napari
+import numpy as np
+import psutil
+import typer
+from qtpy.QtCore import QEvent
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication
+
+from benchmarks.timing import seconds, show
+from napari_retina.io.finding import find_images
+from tests.gui.driver import CONTROL, LEFT, NO_BUTTON, Driver
+
+TRIALS = 40
+
+
+def open_folder(gui, folder):
+    gui.app.folder.open(folder)
+    gui.wait(lambda: not gui.app.folder.lane.busy)
+
+
+def settle(gui):
+    app = gui.app
+    gui.wait(
+        lambda: not (app.folder.lane.busy or app.lookahead.busy) and app.live.items is not None
+    )
+
+
+def hover_seconds(gui, point):
+    QTest.qWait(15)  # vispy holds back a move that follows another within 10 ms
+    return seconds(lambda: gui.mouse(QEvent.Type.MouseMove, point, NO_BUTTON))
+
+
+def click_seconds(gui, point):
+    gui.mouse(QEvent.Type.MouseButtonPress, point, LEFT, LEFT)
+    return seconds(lambda: gui.mouse(QEvent.Type.MouseButtonRelease, point))
+
+
+def stroke(gui, point):
+    """Paint, and return to the tool at once: nothing in the background gets a turn."""
+    tool = gui.app.tools.tool
+    gui.app.tools.choose_tool("brush")
+    gui.mouse(QEvent.Type.MouseButtonPress, point, LEFT, LEFT)
+    QTest.qWait(15)
+    gui.mouse(QEvent.Type.MouseMove, point + 100, NO_BUTTON, LEFT)
+    gui.mouse(QEvent.Type.MouseButtonRelease, point + 100)
+    gui.app.tools.choose_tool(tool)
+
+
+def time_tools(gui, rng):
+    vessels = np.argwhere(gui.labels)
+    for key, scope in [
+        ("S", "vessel"),
+        ("S", "downstream"),
+        ("D", "segment"),
+        ("J", "segment"),
+        ("T", "segment"),
+    ]:
+        gui.key(key)
+        gui.app.tools.choose_scope(scope)
+        name = gui.app.tools.tool + (f" {scope}" if key == "S" else "")
+        faint = [
+            item.doubt.place
+            for item in gui.app.live.items_now()
+            if item.doubt.kind == "faint vessel"
+        ]
+        times = {"hover": [], "click": [], "click right after a stroke": []}
+        for trial, point in enumerate(rng.choice(faint if key == "J" else vessels, TRIALS)):
+            before, when = gui.labels.copy(), list(times)[1 + trial % 2]
+            if key != "T":
+                times["hover"].append(hover_seconds(gui, point))
+            if trial % 2:
+                stroke(gui, point - 50)
+            if key == "T":  # over 5 to 20% of the field of view
+                angle = rng.uniform(0, 2 * np.pi)
+                click_seconds(
+                    gui, point + rng.uniform(160, 650) * np.array([np.sin(angle), np.cos(angle)])
+                )
+            times[when].append(click_seconds(gui, point))
+            while not np.array_equal(gui.labels, before):
+                gui.key("Z", CONTROL)
+        for when, values in times.items():
+            if values:
+                show(f"{name}: {when}, 95th percentile", 1000 * np.percentile(values, 95), "ms")
+
+
+def time_inspection(gui, reference):
+    inspector = gui.app.inspector
+    for name, start in [
+        *(
+            (m, lambda m=m: inspector.enhance(m))
+            for m in ("vessels", "illumination", "msrcr", "clahe")
+        ),
+        ("orientations", lambda: inspector.orientations(False, 21)),
+        ("skeletons", lambda: inspector.skeletons(False, 10)),
+        ("cost map", inspector.cost_map),
+        ("comparison", lambda: inspector.compare(reference)),
+    ]:
+        QTest.qWait(300)
+        time = seconds(lambda start=start: (start(), gui.wait(lambda: not inspector.lane.busy)))
+        show(f"{name}: from the button to the layer", time, "s")
+        for layer in list(gui.document.derived):
+            gui.app.workspace.remove_derived(layer)
+
+
+def time_switches(gui, count):
+    times, memory, folder = [], [], gui.app.folder
+    for _ in range(count):
+        key = folder.following(folder.key)[0]
+        started = time.perf_counter()
+        folder.go_to(key)
+        gui.wait(lambda key=key: folder.key == key and gui.document.work.labels is not None)
+        QApplication.processEvents()  # draws it
+        times.append(time.perf_counter() - started)
+        gui.wait(lambda: not gui.app.lookahead.busy)
+        memory.append(psutil.Process().memory_info().rss / 1e6)
+    show("switch, drawn, 95th percentile", np.percentile(times, 95), "s")
+    for name, part in [
+        ("second", memory[count // 10 : count // 5]),
+        ("last", memory[-count // 10 :]),
+    ]:
+        show(f"memory in the {name} tenth of {count} switches", np.median(part), "MB")
+
+
+def time_large_folder(gui, folder, photograph):
+    """Every photograph has been worked on, so there are as many records to read."""
+    record = (
+        gui.app.folder.project.entry(gui.app.folder.key).file("records", ".json")
+    ).read_bytes()
+    (folder / "retina-project/records").mkdir(parents=True)
+    for index in range(10_000):
+        (folder / f"{index:05}.jpg").symlink_to(photograph)
+        (folder / f"retina-project/records/{index:05}.jpg.json").write_bytes(record)
+    show("open 10,000 photographs, first one shown", seconds(lambda: open_folder(gui, folder)), "s")
+
+
+def main(data: Path, switches: int = 200):
+    images = data.resolve() / "HRF/test/images"
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["NAPARI_RETINA_HOME"] = scratch
+        photos = shutil.copytree(images, Path(scratch, "photos"), copy_function=shutil.copyfile)
+        photos.chmod(0o755)
+        viewer = napari.Viewer()
+        viewer.window.resize(1366, 740)
+        gui = Driver(viewer)
+        gui.open_panel()
+        open_folder(gui, photos)
+        settle(gui)
+        show("Segment: from the button to the labels", seconds(gui.segment), "s")
+        show(
+            "from those labels to their graph",
+            seconds(lambda: gui.wait(lambda: gui.app.live.scene)),
+            "s",
+        )
+        show("from the graph to the review list", seconds(lambda: settle(gui)), "s")
+        time_tools(gui, np.random.default_rng(0))
+        time_switches(gui, switches)
+        time_large_folder(gui, Path(scratch, "large"), find_images(images)[0])
+        gui.app.lookahead.stop()
+        gui.segment()
+        settle(gui)
+        time_inspection(gui, find_images(data / "HRF/test/av")[0])
+        viewer.close()
+
+
+if __name__ == "__main__":
+    typer.run(main)
