@@ -6,12 +6,18 @@ contributions:
     - id: napari-retina.panel
       title: Label retinal vessels
       python_name: napari_retina.gui.panels.main:RetinaPanel
+    - id: napari-retina.train
+      title: Fine-tune a vessel model
+      python_name: napari_retina.gui.panels.train:TrainPanel
     - id: napari-retina.sample
       title: Open a fundus photograph
       python_name: napari_retina.sample_data:sample_layers
   widgets:
     - command: napari-retina.panel
       display_name: Label vessels
+    - command: napari-retina.train
+      display_name: Train
+      tabify: true
   sample_data:
     - command: napari-retina.sample
       key: fundus

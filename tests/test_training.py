@@ -5,14 +5,17 @@ import sys
 import time
 
 import numpy as np
+import psutil
 import pytest
 import torch
 from PIL import Image
 
 import napari_retina as retina
-from napari_retina.jobs.fine_tuning import fine_tuning_recipe
+from napari_retina.jobs import process
+from napari_retina.jobs.fine_tuning import ADVANCED, default_settings, fine_tuning_recipe
 from napari_retina.jobs.folder import JobFolder
-from napari_retina.jobs.recipe import Loss, Stage
+from napari_retina.jobs.recipe import DataSet, Loss, Stage
+from napari_retina.jobs.snapshot import from_folders, snapshot_data, take_snapshot
 from napari_retina.training.augment import Batch, draw_batch
 from napari_retina.training.loop import Run
 from napari_retina.training.losses import total_loss
@@ -27,18 +30,18 @@ def folders(tmp_path, photograph, labels):
     return tmp_path / "images", tmp_path / "labels"
 
 
-def small_job(path, folders, model="compact", **schedule):
-    recipe = fine_tuning_recipe("small", *folders, model, minutes=9)
+def small_job(path, folders, model="compact", advanced=None, **schedule):
+    data = DataSet(name="one image", images=folders[0], labels=folders[1])
+    small = {"crop": 48 if model == "rfarn" else 128, "batch": 2}
+    recipe = fine_tuning_recipe(data, model, device="cpu", advanced=small | (advanced or {}))
     schedule = recipe.schedule.model_copy(update={"minutes": None, "epochs": 2, **schedule})
-    crop = 48 if model == "rfarn" else 128
-    changes = {"schedule": schedule, "stages": (Stage(crop=crop, batch=2),), "device": "cpu"}
     job = JobFolder(path)
-    job.write_recipe(recipe.model_copy(update=changes))
+    job.write_recipe(recipe.model_copy(update={"schedule": schedule}))
     return job
 
 
 def test_training_learns_the_labels(tmp_path, folders, photograph, labels):
-    job = small_job(tmp_path / "job", folders, steps=200, fine_tuning_rate=4e-3)
+    job = small_job(tmp_path / "job", folders, steps=200, learning_rate=4e-3)
     Run(job).train()
     learnt = retina.segment(photograph, job.best_model)
     assert retina.score(learnt, labels)["av_accuracy"] < 0.35
@@ -86,31 +89,38 @@ def test_the_train_command(cli, tmp_path, folders, photograph, labels):
     assert result.status == 0
     assert "lonely.png" in result.err
     card = retina.load_model(out).card
-    assert (card.name, card.parent) == ("mine", retina.load_model("compact").id)
-    assert b"Jane" not in out.read_bytes()
+    assert (card.name, card.parent) == ("own compact", retina.load_model("compact").id)
+    assert not any(text in out.read_bytes() for text in (b"Jane", b"mine.", os.fsencode(tmp_path)))
+    assert "Too few images to tell" in result.err
     assert not np.array_equal(retina.segment(photograph, out), labels)
     assert not list(tmp_path.glob("*.job"))
     assert "exists" in cli(*arguments).err
 
 
-def test_a_label_file_of_the_wrong_size_is_named(cli, tmp_path, folders, labels):
-    retina.write_labels(folders[1] / "Jane Doe_gt.png", labels[:99])
+def test_unusable_labels_are_named_before_the_job_starts(
+    cli, tmp_path, folders, photograph, labels
+):
+    for name, wrong in [("cut", labels[:99]), ("empty", 0 * labels)]:
+        Image.fromarray(photograph).save(folders[0] / f"{name}.jpg")
+        retina.write_labels(folders[1] / f"{name}.png", wrong)
     result = cli("train", "--images", folders[0], "--labels", folders[1], "--out", tmp_path / "m")
     assert result.status == 1
-    assert "Jane Doe_gt.png: the labels are 700×99 px" in result.err
+    assert "cut.jpg: the labels are 700×99 px" in result.err
+    assert "empty.jpg: its labels are empty" in result.err
+    assert not list(tmp_path.glob("m*"))
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
 def test_ctrl_c_keeps_a_model_and_a_checkpoint(tmp_path, folders):
     out, job = tmp_path / "m.safetensors", JobFolder(tmp_path / "m.safetensors.job")
-    command = [sys.executable, "-c", "from napari_retina.cli.app import main; main()", "train"]
-    process = subprocess.Popen(
-        [*command, "--images", folders[0], "--labels", folders[1], "--out", out, "--minutes", "2"]
+    program = [sys.executable, "-c", "from napari_retina.cli.app import main; main()", "train"]
+    command = subprocess.Popen(
+        [*program, "--images", folders[0], "--labels", folders[1], "--out", out, "--minutes", "2"]
     )
-    while process.poll() is None and not (job.status_file.exists() and job.read_status().step):
+    while command.poll() is None and not (job.status_file.exists() and job.read_status().step):
         time.sleep(0.1)
-    process.send_signal(signal.SIGINT)
-    assert process.wait(60) == 130
+    command.send_signal(signal.SIGINT)
+    assert command.wait(60) == 130
     assert retina.load_model(out).card.steps > 0
     assert job.checkpoint.exists()
 
@@ -136,3 +146,84 @@ def test_a_plateau_cuts_the_rate_and_then_stops_the_run(tmp_path, folders, monke
     run.train()
     assert (run.state.epoch, run.state.plateau_factor) == (7, 0.1)
     assert retina.load_model(job.best_model).card.validation == {"av_dice": 0.6}
+
+
+def test_each_advanced_setting_changes_the_trained_weights(tmp_path, folders):
+    def weights(name, advanced):
+        job = small_job(tmp_path / name, folders, advanced=advanced, steps=2, epochs=1, warm_up=0)
+        run = Run(job)
+        run.state.use_costs = bool(run.recipe.loss.centreline_gain)
+        run.train()
+        return torch.cat([p.detach().flatten() for p in run.model.network.parameters()])
+
+    usual, defaults = weights("usual", {}), default_settings("compact") | {"crop": 128, "batch": 2}
+    assert torch.equal(usual, weights("again", {}))
+    for name in ADVANCED:
+        assert not torch.equal(usual, weights(name, {name: 2 * defaults[name] or 1})), name
+
+
+@pytest.mark.parametrize(
+    ("advanced", "cause"),
+    [
+        ({"rate": 1}, "no setting 'rate'"),
+        ({"batch": 0}, "batch"),
+        ({"dice": 0, "bce": 0}, "above 0"),
+    ],
+)
+def test_bad_settings_are_refused(tmp_path, folders, advanced, cause):
+    with pytest.raises(retina.RetinaError, match=cause):
+        small_job(tmp_path, folders, advanced=advanced)
+
+
+def test_an_image_keeps_its_side_as_the_set_grows(tmp_path, folders, photograph, labels):
+    def set_aside(*names):
+        for name in names:
+            Image.fromarray(photograph[::4, ::4]).save(folders[0] / f"{name}.png")
+            retina.write_labels(folders[1] / f"{name}.png", labels[::4, ::4])
+        job, source = JobFolder(tmp_path / "job"), from_folders(*folders)
+        assert take_snapshot(job, source) == []
+        return snapshot_data(job, source).validation
+
+    assert set_aside(*"mno") == ()
+    assert set_aside("p") == ("p.png",)
+    assert set_aside(*"abcde") == ("e.png", "p.png")
+
+
+def test_a_vessel_mask_trains_the_vessels_and_leaves_the_type_outputs_alone(
+    tmp_path, folders, labels
+):
+    retina.write_labels(folders[1] / "Jane Doe_gt.png", labels, "mask")
+    run = Run(small_job(tmp_path / "job", folders, steps=1))
+    run.train()
+    by_output = run.model.network.head.weight.grad.reshape(3, -1).abs().sum(dim=1)
+    assert (by_output > 0).tolist() == [False, False, True]
+
+
+def wait_for(job, condition):
+    while not condition(status := process.current_status(job)):
+        assert status.state in ("preparing", "training"), status
+        time.sleep(0.1)
+    return status
+
+
+def test_a_killed_job_is_called_so_and_resumes_from_its_checkpoint(tmp_path, folders):
+    job = small_job(tmp_path / "job", folders, steps=150, epochs=10)
+    process.start(job, job.read_recipe())
+    wait_for(job, lambda _: job.checkpoint.exists())
+    (child,) = (p for p in psutil.Process().children() if str(job.path) in p.cmdline())
+    child.kill()
+    child.wait()
+    assert "killed" in process.current_status(job).message
+
+    process.start(job, job.read_recipe())
+    assert wait_for(job, lambda status: status.state == "finished").step == 150
+    assert job.log.read_text().count("from step 0") == 1
+
+
+def test_running_out_of_memory_is_put_in_plain_words(tmp_path, folders, monkeypatch):
+    from napari_retina.training.__main__ import main
+
+    job = small_job(tmp_path / "job", folders, steps=1)
+    monkeypatch.setattr(Run, "_step", lambda run: torch.empty(2**60, dtype=torch.uint8))
+    assert main(job) == 1
+    assert job.read_status().message.startswith("there is not enough memory")

@@ -1,6 +1,7 @@
 """`python -m napari_retina.training JOB_FOLDER` runs or resumes the job in a folder."""
 
 import logging
+import re
 import sys
 from pathlib import Path
 
@@ -17,10 +18,17 @@ def main(job: JobFolder) -> int:
             Run(job).train()
         except Exception as error:
             logging.exception("training failed")
-            cause = str(error) if isinstance(error, RetinaError) else repr(error)
-            job.write_status(Status(state="failed", message=cause))
+            job.write_status(Status(state="failed", message=_in_plain_words(error)))
             return 1
     return 0
+
+
+def _in_plain_words(error: Exception) -> str:
+    if isinstance(error, MemoryError) or re.search("out of memory|allocate", str(error)):
+        return "there is not enough memory; choose a smaller batch or crop, or fewer images"
+    if isinstance(error, RetinaError | OSError):
+        return str(error)
+    return f"an unexpected error, {error!r}"
 
 
 if __name__ == "__main__":

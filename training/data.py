@@ -19,7 +19,7 @@ from napari_retina.models.preprocessing import preprocess
 from napari_retina.vessels.centreline import centreline_cost
 from napari_retina.vessels.classes import UNKNOWN, check_labels, is_untyped, structure_mask
 
-MOST_VALIDATION_IMAGES = 10
+Validation = dict[str, tuple[np.ndarray, np.ndarray]]  # photograph and labels, by name
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,21 @@ class Example:
 class TrainingData:
     examples: list[Example]
     chances: np.ndarray  # of drawing each example
-    validation: list[tuple[np.ndarray, np.ndarray]]  # photograph and labels
+    validation: Validation
     credits: tuple[DataCredit, ...]
 
 
 def load_data(recipe: Recipe, device: torch.device) -> TrainingData:
-    examples, chances, validation, credits = [], [], [], []
+    examples, chances, credits = [], [], []
+    validation: Validation = {}
     for data in recipe.data:
         training, held_out = _split(data)
         examples += [_prepare(*pair, recipe, device) for pair in training]
         chances += [data.share / len(training)] * len(training)
-        validation += [_read_pair(*pair) for pair in held_out]
+        validation |= {
+            image.relative_to(data.images).as_posix(): _read_pair(image, labels)
+            for image, labels in held_out
+        }
         credits.append(
             DataCredit(name=data.name, images=len(training), credit=data.credit, terms=data.terms)
         )
@@ -54,14 +58,15 @@ def load_data(recipe: Recipe, device: torch.device) -> TrainingData:
 
 
 def _split(data: DataSet) -> tuple[list[tuple[Path, Path]], list[tuple[Path, Path]]]:
-    """Training and validation pairs. The last by name are set aside, whatever the seed."""
+    """Training and validation pairs, which do not depend on the seed."""
     pairs = pair_folders(data.images, data.labels).pairs
-    held_out = data.validation
-    if held_out is None:
-        held_out = min(len(pairs) // 5, MOST_VALIDATION_IMAGES)
-    if held_out >= len(pairs):
-        raise RetinaError(f"{data.name}: validation would take all {len(pairs)} images")
-    return pairs[: len(pairs) - held_out], pairs[len(pairs) - held_out :]
+    if isinstance(data.validation, int):
+        held_out = pairs[max(0, len(pairs) - data.validation) :]
+    else:
+        held_out = [p for p in pairs if p[0].relative_to(data.images).as_posix() in data.validation]
+    if len(held_out) == len(pairs):
+        raise RetinaError(f"all {len(pairs)} images are set aside for validation; add some more")
+    return [pair for pair in pairs if pair not in held_out], held_out
 
 
 def _read_pair(image_file: Path, label_file: Path) -> tuple[np.ndarray, np.ndarray]:

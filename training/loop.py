@@ -4,6 +4,7 @@ import datetime
 import logging
 import math
 import time
+from statistics import fmean
 
 import torch
 
@@ -18,10 +19,11 @@ from napari_retina.vessels.scores import CENTRELINE_SCORES, Scores, mean_scores,
 
 from .augment import draw_batch
 from .checkpoint import RunState, load_checkpoint, save_checkpoint
+from .compare import write_comparison
 from .data import load_data
 from .losses import dice_loss, total_loss
 
-CHECKPOINT_SECONDS = 60
+CHECKPOINT_SECONDS = 30
 STATUS_SECONDS = 1
 SMOOTHING = 0.02  # of the running means
 
@@ -75,9 +77,10 @@ class Run:
             if started - saved > CHECKPOINT_SECONDS:
                 self._save_checkpoint()
                 saved = started
-        if self.state.step and not self.job.best_model.exists():
-            self._save_model({})
+        if self.state.step and not self.finished:
+            self._judge()  # the last steps before a stop may have been the best
         self._save_checkpoint()
+        write_comparison(self.job, self.recipe, self.data.validation)
         ending = "finished" if self.finished else "stopped"
         self.job.write_status(self._status().model_copy(update={"state": ending}))
 
@@ -108,31 +111,32 @@ class Run:
 
     def _learning_rate(self) -> float:
         schedule = self.schedule
-        peak = schedule.fine_tuning_rate if self.recipe.start_from else schedule.learning_rate
         rising = (self.progress + 1e-3) / max(schedule.warm_up, 1e-9)
         falling = (1 - self.progress) / max(schedule.decay, 1e-9)
-        return peak * min(1, rising, falling) * self.state.plateau_factor
+        return schedule.learning_rate * min(1, rising, falling) * self.state.plateau_factor
 
     def _end_epoch(self) -> None:
         state = self.state
         state.epoch = int(self.progress * self.schedule.epochs)
-        scores = self._validate()
-        shown = ", ".join(f"{name} {value:.4f}" for name, value in scores.items())
-        log.info("epoch %d, step %d: loss %.4f, %s", state.epoch, state.step, state.loss, shown)
-        if not scores:  # nothing to judge by, so the latest counts as the best
-            self._save_model(scores)
-            return
-        tracked = [scores[name] for name in self.schedule.tracked if name in scores]
-        tracked = tracked or [scores["vessel_dice"]]
-        value = sum(tracked) / len(tracked)
-        if state.best_score is None or value > state.best_score:
-            state.best_score, state.epochs_since_best = value, 0
-            self._save_model(scores)
-        else:
-            state.epochs_since_best += 1
-            if state.epochs_since_best == self.schedule.plateau_epochs:
-                state.plateau_factor /= 10
+        state.epochs_since_best = 0 if self._judge() else state.epochs_since_best + 1
+        if state.epochs_since_best == self.schedule.plateau_epochs:
+            state.plateau_factor /= 10
         self._save_checkpoint()
+
+    def _judge(self) -> bool:
+        """Validate, and keep the model if it is the best so far, which is returned."""
+        state, scores = self.state, self._validate()
+        shown = "".join(f", {name} {value:.4f}" for name, value in scores.items())
+        log.info("epoch %d, step %d: loss %.4f%s", state.epoch, state.step, state.loss, shown)
+        if scores:  # with nothing to judge by, the latest counts as the best
+            tracked = [scores[name] for name in self.schedule.tracked if name in scores]
+            value = fmean(tracked or [scores["vessel_dice"]])
+            self.job.write_status(self._status().model_copy(update={"score": value}))
+            if state.best_score is not None and value <= state.best_score:
+                return False
+            state.best_score = value
+        self._save_model(scores)
+        return True
 
     def _validate(self) -> Scores:
         if not self.data.validation:
@@ -146,7 +150,7 @@ class Run:
                     labels,
                     centrelines=centrelines,
                 )
-                for photograph, labels in self.data.validation
+                for photograph, labels in self.data.validation.values()
             ]
         )
         self.model.network.train()
@@ -155,7 +159,7 @@ class Run:
 
     def _save_model(self, scores: Scores) -> None:
         facts = {
-            "training_data": self.data.credits,
+            "training_data": self.model.card.training_data + self.data.credits,
             "date": datetime.date.today().isoformat(),
             "steps": self.state.step,
             "validation": {name: round(value, 4) for name, value in scores.items()},
@@ -172,16 +176,22 @@ class Run:
             progress=self.progress,
             step=self.state.step,
             loss=self.state.loss,
-            best_score=self.state.best_score,
+            seconds_left=self.state.seconds * (1 / max(self.progress, 1e-9) - 1),
         )
 
 
 def _starting_model(recipe: Recipe) -> Model:
     torch.manual_seed(recipe.seed)
     network = build_network(recipe.design, choose_device(recipe.device))
-    parent = None
+    card = ModelCard(name=recipe.name, design=recipe.design)
+    for stage in recipe.stages:
+        if stage.crop % network.size_multiple:
+            raise RetinaError(f"the crop must be a multiple of {network.size_multiple} px")
     if recipe.start_from:
         start = load_model(recipe.start_from, "cpu")
         network.load_state_dict(start.network.state_dict())
-        parent = start.id
-    return Model(ModelCard(name=recipe.name, design=recipe.design, parent=parent), network)
+        # The terms of the parent's data still bind the result.
+        card = card.model_copy(
+            update={"parent": start.id, "training_data": start.card.training_data}
+        )
+    return Model(card, network)

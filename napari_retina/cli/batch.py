@@ -13,6 +13,14 @@ Inputs = Annotated[list[Path], typer.Argument(help="Photographs, or folders of t
 Out = Annotated[Path, typer.Option(help="Folder for the results.", file_okay=False)]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace existing results.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
+Settings = Annotated[list[str] | None, typer.Option("--set", help="A setting, as NAME=NUMBER.")]
+
+
+def parse_settings(settings: list[str] | None) -> dict[str, float]:
+    try:
+        return {name: float(number) for name, number in (s.split("=") for s in settings or [])}
+    except ValueError as error:
+        raise RetinaError("--set takes NAME=NUMBER") from error
 
 
 def write_results(

@@ -1,9 +1,7 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-import typer
-
-from napari_retina.cli.batch import Inputs, Out, Overwrite, write_results
+from napari_retina.cli.batch import Inputs, Out, Overwrite, Settings, parse_settings, write_results
 from napari_retina.errors import RetinaError
 
 
@@ -11,9 +9,7 @@ def enhance(
     inputs: Inputs,
     out: Out,
     method: Literal["vessels", "illumination", "msrcr", "clahe"] = "vessels",
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", help="A setting of the method, as NAME=NUMBER.")
-    ] = None,
+    settings: Settings = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Enhance photographs and write OUT/<stem>.png."""
@@ -23,13 +19,11 @@ def enhance(
 
     function, values = ENHANCEMENTS[method], {}
     known = settings_of(function)
-    for setting in settings or []:
-        name, _, number = setting.partition("=")
-        try:
-            values[name] = type(known[name].default)(number)
-        except (KeyError, ValueError) as error:
+    for name, number in parse_settings(settings).items():
+        if name not in known:
             examples = " and ".join(f"{name}={p.default}" for name, p in known.items())
-            raise RetinaError(f"cannot set '{setting}': {method} takes {examples}") from error
+            raise RetinaError(f"cannot set '{name}': {method} takes {examples}")
+        values[name] = type(known[name].default)(number)
         check_setting(known[name], values[name])
 
     def work(photograph: Path, targets: list[Path]) -> None:

@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.progress import Progress
 
-from napari_retina.cli.batch import Device
+from napari_retina.cli.batch import Device, Settings, parse_settings
 from napari_retina.cli.console import console, report
 from napari_retina.errors import RetinaError
 
 if TYPE_CHECKING:
     from napari_retina.jobs.folder import JobFolder, Status
-
-DEFAULT_MINUTES = 5
 
 
 def train(
@@ -28,9 +26,10 @@ def train(
         bool, typer.Option("--scratch", help="Take that model's design but not its weights.")
     ] = False,
     minutes: Annotated[
-        float | None, typer.Option(help=f"Time for training steps; {DEFAULT_MINUTES} by default.")
+        float | None, typer.Option(help="Time for training steps; 1 by default.")
     ] = None,
     device: Device = "auto",
+    advanced: Settings = None,
     recipe: Annotated[
         Path | None, typer.Option(help="A recipe file, in place of --images and --labels.")
     ] = None,
@@ -39,35 +38,43 @@ def train(
 ) -> None:
     """Train a model. Ctrl+C keeps the best so far, and the same command resumes."""
     from napari_retina.io.atomic import write_atomically
-    from napari_retina.io.pairing import pair_folders
     from napari_retina.jobs import process
-    from napari_retina.jobs.fine_tuning import fine_tuning_recipe
+    from napari_retina.jobs.fine_tuning import DEFAULT_MINUTES, fine_tuning_recipe
     from napari_retina.jobs.folder import JobFolder
     from napari_retina.jobs.recipe import read_recipe
+    from napari_retina.jobs.snapshot import from_folders, snapshot_data, take_snapshot
 
     job = JobFolder(out.with_name(out.name + ".job").resolve())
     if out.exists() and not overwrite and not job.checkpoint.exists():
         raise RetinaError(f"{out} exists; --overwrite replaces it")
     if minutes is not None and not minutes > 0:
         raise RetinaError("--minutes must be above 0")
-    if recipe and not (images or labels or minutes or scratch or start != "compact"):
-        settings = read_recipe(recipe, data)
+    if recipe and not (images or labels or minutes or scratch or advanced or start != "compact"):
+        settings = read_recipe(recipe, data).model_copy(update={"device": device})
     elif images and labels and not recipe:
-        budget = minutes or DEFAULT_MINUTES
-        settings = fine_tuning_recipe(out.stem, images, labels, start, budget, scratch)
+        source = from_folders(images, labels)
+        for path in source.unpaired:
+            report(f"Not paired, so left out: {path}")
+        is_resuming = job.checkpoint.exists() or process.is_running(job)
+        if not is_resuming and (faults := take_snapshot(job, source)):
+            shutil.rmtree(job.path)
+            raise RetinaError("\n".join(["mend or remove these files:", *faults]))
+        settings = fine_tuning_recipe(
+            *(snapshot_data(job, source), start, minutes or DEFAULT_MINUTES),
+            *(scratch, device, parse_settings(advanced)),
+        )
     else:
         raise RetinaError("give either --images and --labels, or a --recipe that sets everything")
-    for data_set in settings.data:
-        for path in pair_folders(data_set.images, data_set.labels).unpaired:
-            report(f"Not paired, so left out: {path}")
 
-    process.start(job, settings.model_copy(update={"device": device}))
+    process.start(job, settings)
     status = _follow(job)
     if status.state == "failed":
         raise RetinaError(f"{status.message} (the log is {job.log})")
     if job.best_model.exists():
         write_atomically(out, job.best_model.read_bytes())
         report(f"Wrote {out}")
+    if comparison := job.read_comparison():
+        report(comparison.summary())
     if status.state == "stopped":
         report("Stopped early; the same command resumes.")
         raise typer.Exit(130)

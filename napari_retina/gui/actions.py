@@ -136,6 +136,9 @@ ACTIONS = {
     "reset": Action(
         "Reset", "", "Go back to the prediction. Ctrl+Z undoes it.", lambda a: a.folder.reset()
     ),
+    "train": Action(
+        "Fine-tune…", "", "Open the Train panel.", lambda app: app.workspace.open_panel("Train")
+    ),
     "save elsewhere": Action(
         "Save elsewhere…",
         "",

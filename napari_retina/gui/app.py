@@ -11,6 +11,7 @@ from napari_retina.gui.folder import Folder
 from napari_retina.gui.inspector import Inspector
 from napari_retina.gui.live_scene import LiveScene
 from napari_retina.gui.lookahead import Lookahead
+from napari_retina.gui.model_choice import ModelChoice
 from napari_retina.gui.mouse import Mouse
 from napari_retina.gui.preview import Preview
 from napari_retina.gui.rescue import CloseGuard
@@ -18,6 +19,7 @@ from napari_retina.gui.reviewer import Reviewer
 from napari_retina.gui.second_reader import SecondReader
 from napari_retina.gui.segmenter import Segmenter
 from napari_retina.gui.tools import Tools
+from napari_retina.gui.trainer import Trainer
 from napari_retina.gui.workspace import Workspace
 
 
@@ -33,6 +35,8 @@ class App:
         self.reviewer = Reviewer(self.workspace, self.live, preview, self.mouse)
         self.folder = Folder(self.workspace)
         self.lookahead = Lookahead(self.folder, self.segmenter)
+        self.models = ModelChoice(self.lookahead)
+        self.trainer = Trainer(self.models)
         self.exchange = Exchange(self.folder)
         self.second_reader = SecondReader(self.exchange, self.live)
 

@@ -117,11 +117,11 @@ class Document(QObject):
         self.update(work.noting(grader=grader_name()))
 
     def update(self, work: Work) -> None:
-        """Adopt new work. Other labels than those on show replace them, as one undo step."""
-        had_labels, layer = self.work.labels is not None, self.labels_layer
+        """Adopt new work. Replacing a person's labels, or putting some in, is one undo step."""
+        is_edit, layer = self.work.is_precious or work.is_precious, self.labels_layer
         shown, self.work = self.labels, work
         if self.labels is not shown and not np.array_equal(layer.data, self.labels):
-            if had_labels:
+            if is_edit:
                 differing = np.nonzero(layer.data != self.labels)
                 layer.data_setitem(differing, self.labels[differing])
             else:

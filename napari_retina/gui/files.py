@@ -13,6 +13,7 @@ from napari_retina.io.labels import write_labels
 IMAGE_FILTER = "Images ({});;All files (*)".format(
     " ".join(f"*{suffix} *{suffix.upper()}" for suffix in IMAGE_SUFFIXES)
 )
+MODEL_FILTER = "Models (*.safetensors);;All files (*)"
 
 
 def ask_for_file(workspace: Workspace, title: str, kinds: str = IMAGE_FILTER) -> Path | None:

@@ -5,8 +5,7 @@ from pathlib import Path
 import napari
 
 from napari_retina.gui.app import app_for
-
-PLUGIN = "napari-retina"
+from napari_retina.gui.workspace import PLUGIN
 
 
 def launch(path: Path | None, project: Path | None) -> None:

@@ -11,7 +11,9 @@ from napari_retina.gui.segmenter import Segmenter
 from napari_retina.models.prediction import Prediction
 from napari_retina.store.entry import Work
 from napari_retina.store.listing import Photograph, read_photograph
+from napari_retina.store.models import sha256_of
 from napari_retina.store.project import Project
+from napari_retina.store.record import ImageRecord
 
 AHEAD = 3
 PAUSE_MILLISECONDS = 50  # lets the window draw a new photograph first
@@ -29,8 +31,8 @@ class Lookahead(QObject):
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.timeout.connect(self._advance)
-        folder.moved.connect(self._soon)
-        folder.listed.connect(self._soon)
+        folder.moved.connect(self.look_again)
+        folder.listed.connect(self.look_again)
         folder.workspace.quitting.connect(self.stop)
 
     @property
@@ -39,13 +41,13 @@ class Lookahead(QObject):
 
     def segment_whole_folder(self, wanted: bool) -> None:
         self.whole_folder = wanted
-        self._soon()
+        self.look_again()
 
     def stop(self) -> None:
         self._timer.stop()
         self.lane.cancel()
 
-    def _soon(self) -> None:
+    def look_again(self) -> None:
         self._timer.start(PAUSE_MILLISECONDS)
 
     def _advance(self) -> None:
@@ -60,7 +62,7 @@ class Lookahead(QObject):
         near = [folder.key, *following[:AHEAD], *following[-1:]]
         for key in [*near, *(folder.rows if self.whole_folder else ())]:
             row = folder.rows[key]
-            is_new, is_kept = row.record.state == "new", key in neighbours
+            is_new, is_kept = self._needs_segmenting(row.record), key in neighbours
             is_new &= key in near[: AHEAD + 1] or self.whole_folder
             if not row.problem and (is_new or (is_kept and key not in folder.loaded)):
                 task = partial(self._prepare, folder.project, key, folder.loaded.get(key), is_new)
@@ -68,6 +70,15 @@ class Lookahead(QObject):
                 if is_new and key == folder.key:
                     folder.workspace.say(f"Segmenting {key}…")
                 return
+
+    def _needs_segmenting(self, record: ImageRecord) -> bool:
+        """Images that nobody has edited follow the model in use."""
+        if record.state != "segmented":
+            return record.state == "new"
+        try:
+            return [model.sha256 for model in record.models] != [sha256_of(self.segmenter.model)]
+        except RetinaError:  # the model's file is gone
+            return False
 
     def _prepare(
         self,
@@ -87,7 +98,7 @@ class Lookahead(QObject):
 
     def _arrived(self, project: Project, key: str, outcome: Outcome) -> None:
         folder = self.folder
-        self._soon()
+        self.look_again()
         if project != folder.project:
             return
         if isinstance(outcome, RetinaError):
@@ -101,7 +112,7 @@ class Lookahead(QObject):
             return
 
         def adopt(work: Work) -> Work:
-            if work.labels is not None or work.record.state == "ungradable":
+            if work.is_precious or work.record.state == "ungradable":
                 return work if work.record.state != "new" else work.noting(state=work.plain_state())
             return work.with_prediction(prediction).noting(photograph_sha256=photograph.sha256)
 

@@ -23,6 +23,7 @@ from napari_retina.store.autosave import Autosaver
 from napari_retina.store.drafts import open_draft
 from napari_retina.store.entry import Entry, Work
 
+PLUGIN = "napari-retina"
 SYNC_MILLISECONDS = 400
 
 Level = Literal["photograph", "below labels", "above labels"]
@@ -208,6 +209,11 @@ class Workspace(QObject):
         centre, beside = (np.array(document.layer.data_to_world(point + d)) for d in (0, (0, 1)))
         camera.center = centre
         camera.zoom = min(self._viewer.canvas.size) / (extent * np.hypot(*(beside - centre)))
+
+    def open_panel(self, name: str) -> None:
+        dock, _ = self._viewer.window.add_plugin_dock_widget(PLUGIN, name)
+        dock.show()
+        dock.raise_()
 
     def save(self, entry: Entry, work: Work) -> None:
         self.autosaver.save(entry, work)

@@ -48,6 +48,13 @@ def encode_labels(labels: np.ndarray, coding: Coding) -> bytes:
     return buffer.getvalue()
 
 
+def overlay(photograph: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """A picture of the labels on the photograph, in RITE colours."""
+    picture, vessels = photograph.copy(), labels > 0
+    picture[vessels] = 0.3 * photograph[vessels] + 0.7 * np.array(COLOURS["rite"])[labels[vessels]]
+    return picture
+
+
 def read_labels(path: PathLike, coding: Coding | None = None) -> np.ndarray:
     """Read a label file as uint8 classes. A binary mask gives vessels of unknown type.
 

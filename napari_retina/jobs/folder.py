@@ -3,13 +3,16 @@
 Files outlive both sides, so either can be restarted without the other.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock
+from pydantic import ValidationError
 
 from napari_retina.io.atomic import write_atomically
+from napari_retina.jobs.comparison import Comparison
 from napari_retina.jobs.recipe import Recipe
 from napari_retina.models.card import Record
 
@@ -19,7 +22,8 @@ class Status(Record):
     progress: float = 0
     step: int = 0
     loss: float | None = None
-    best_score: float | None = None
+    score: float | None = None  # of a validation that has just been made
+    seconds_left: float = 0
     message: str = ""
 
 
@@ -51,6 +55,22 @@ class JobFolder:
     def stop_request(self) -> Path:
         return self.path / "stop"
 
+    @property
+    def labels(self) -> Path:
+        return self.path / "labels"
+
+    @property
+    def history_file(self) -> Path:
+        return self.path / "history.jsonl"
+
+    @property
+    def comparison_file(self) -> Path:
+        return self.path / "comparison.json"
+
+    def picture(self, index: int) -> Path:
+        """Of a validation image: before, after, and the labels."""
+        return self.path / "pictures" / f"{index}.png"
+
     def lock(self, timeout: float) -> FileLock:
         """Held by the training process for as long as it lives."""
         return FileLock(self.path / "lock", timeout=timeout)
@@ -66,3 +86,22 @@ class JobFolder:
 
     def write_status(self, status: Status) -> None:
         write_atomically(self.status_file, status.model_dump_json().encode())
+        if status.state == "training":
+            with self.history_file.open("a", encoding="utf-8") as history:
+                history.write("\n" + status.model_dump_json())
+
+    def read_history(self) -> list[Status]:
+        """The reports so far, less those that a resumed run went back on."""
+        history: list[Status] = []
+        for line in self.history_file.read_bytes().split() if self.history_file.exists() else []:
+            with suppress(ValidationError):  # half written
+                status = Status.model_validate_json(line)
+                while history and history[-1].step > status.step:
+                    history.pop()
+                history.append(status)
+        return history
+
+    def read_comparison(self) -> Comparison | None:
+        if not self.comparison_file.exists():
+            return None
+        return Comparison.model_validate_json(self.comparison_file.read_bytes())

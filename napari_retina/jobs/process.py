@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
+import psutil
 from filelock import Timeout
 
 from napari_retina.errors import RetinaError
@@ -26,7 +28,8 @@ def start(job: JobFolder, recipe: Recipe) -> None:
         return
     job.write_recipe(recipe)
     job.write_status(Status())
-    job.stop_request.unlink(missing_ok=True)
+    for outdated in (job.stop_request, job.comparison_file):
+        outdated.unlink(missing_ok=True)
     with job.log.open("ab") as log:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "napari_retina.training", str(job.path)],
@@ -38,6 +41,8 @@ def start(job: JobFolder, recipe: Recipe) -> None:
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
+    with suppress(psutil.Error):  # below the GUI, whose clicks must stay quick
+        psutil.Process(process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     while process.poll() is None and not is_running(job):
         time.sleep(0.05)
 

@@ -16,14 +16,14 @@ class DataSet(Record):
     images: Path
     labels: Path
     share: float = Field(default=1, gt=0)  # of the crops, relative to the other sets
-    validation: int | None = Field(default=None, ge=0)  # images set aside; None: one in five
+    validation: int | tuple[str, ...] = 0  # set aside: the last so many by name, or these files
     credit: str = ""
     terms: str = ""
 
 
 class Stage(Record):
     until: float = 1  # share of the run
-    crop: int = Field(gt=0)
+    crop: int = Field(ge=32, le=4096)
     batch: int = Field(gt=0)
 
 
@@ -50,13 +50,19 @@ class Loss(Record):
     centreline_gain: float = 0  # MSE and BCE are weighted by 1 + this × the centreline cost map
     centreline_from_dice: float = 0.6
 
+    @model_validator(mode="after")
+    def _must_teach(self) -> Self:
+        if not max(self.dice, self.cldice, self.mse, self.bce) > 0:
+            raise ValueError("one of dice, cldice, mse and bce must be above 0")
+        return self
+
 
 class Schedule(Record):
     steps: int | None = Field(default=None, gt=0)
     minutes: float | None = Field(default=None, gt=0)  # the run ends at whichever comes first
     epochs: int = Field(default=10, gt=0)  # equal parts of the run, each ending in a validation
     learning_rate: float = Field(gt=0)
-    fine_tuning_rate: float = Field(gt=0)  # takes its place when starting from a trained model
+    fine_tuning_rate: float = Field(gt=0)  # offered in its place when users fine-tune the result
     weight_decay: float = 0
     warm_up: float = 0.02  # share of the run
     decay: float = 1  # the last share of the run, in which the rate falls linearly to zero
@@ -76,6 +82,7 @@ class Recipe(Record):
     seed: int = 0
     device: str = "auto"
     start_from: Path | None = None  # a model file; None: fresh weights
+    compare_with: Path | None = None  # the model to beat, if it is not that one
     design: Design
     data: tuple[DataSet, ...] = Field(min_length=1)
     stages: tuple[Stage, ...] = Field(min_length=1)

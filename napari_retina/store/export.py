@@ -14,7 +14,7 @@ from napari_retina.io.atomic import write_atomically
 from napari_retina.io.dicom import read_pixel_size
 from napari_retina.io.finding import EXPORT_MARKER
 from napari_retina.io.images import PathLike, load_photograph, write_png
-from napari_retina.io.labels import COLOURS, Coding, write_labels
+from napari_retina.io.labels import Coding, overlay, write_labels
 from napari_retina.io.naming import result_names
 from napari_retina.store.project import Project
 from napari_retina.store.report import Progress, Report
@@ -138,12 +138,5 @@ def _export_image(
             write_png(out / "training/images" / name, photograph)
             write_labels(out / "training/labels" / name, labels)
         if "overlay" in formats:
-            write_png(out / "overlay" / name, _overlay(photograph, labels))
+            write_png(out / "overlay" / name, overlay(photograph, labels))
     return True
-
-
-def _overlay(photograph: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    picture, vessels = photograph.copy(), labels > 0
-    colours = np.array(COLOURS["rite"])[labels[vessels]]
-    picture[vessels] = 0.3 * photograph[vessels] + 0.7 * colours
-    return picture

@@ -121,7 +121,10 @@ def _check_same_photographs(project: Project, images: Path) -> None:
         )
 
 
+def name_for_folder(images: Path) -> str:
+    """For files in the user's data folder that are about a folder of photographs."""
+    return hashlib.sha256(os.fsencode(images)).hexdigest()[:16]
+
+
 def _place_note(images: Path) -> Path:
-    return (
-        data_folder() / "projects" / f"{hashlib.sha256(os.fsencode(images)).hexdigest()[:16]}.txt"
-    )
+    return data_folder() / "projects" / f"{name_for_folder(images)}.txt"

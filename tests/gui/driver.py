@@ -6,9 +6,10 @@ import numpy as np
 from qtpy.QtCore import QEvent, QPointF, Qt, QTimer
 from qtpy.QtGui import QMouseEvent
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMainWindow, QWidget
+from qtpy.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMainWindow, QTabBar, QWidget
 
 from napari_retina.gui.panels.main import RetinaPanel
+from napari_retina.gui.panels.train import TrainPanel
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 NO_BUTTON = Qt.MouseButton.NoButton
@@ -41,7 +42,7 @@ class Driver:
 
     @property
     def message(self):
-        return self.panel.message.text()
+        return self.panel.message.line.text()
 
     def wait(self, condition, seconds=90):
         deadline = time.monotonic() + seconds
@@ -60,20 +61,24 @@ class Driver:
         QApplication.processEvents()
 
     def open_panel(self):
-        self.menu("Plugins", "Label vessels")
+        self.menu("Plugins", "Retina", "Label vessels")
         self.panel = next(p for p in self.main.findChildren(RetinaPanel))
         self.wait(self.panel.isVisible)
         QTest.qWait(50)
         self.viewer.reset_view()
 
     def tab(self, title):
-        bar = self.panel.tabs.tabBar()
-        index = next(i for i in range(bar.count()) if bar.tabText(i).startswith(title))
+        bars = filter(QWidget.isVisible, self.main.findChildren(QTabBar))
+        bar, index = next(
+            (b, i) for b in bars for i in range(b.count()) if b.tabText(i).startswith(title)
+        )
         QTest.mouseClick(bar, LEFT, PLAIN, bar.tabRect(index).center())
+        QTest.qWait(20)
 
     def press(self, title):
         """Click the visible button or check box whose text starts so."""
-        buttons = self.panel.findChildren(QAbstractButton)
+        panels = self.main.findChildren((RetinaPanel, TrainPanel))
+        buttons = (b for panel in panels for b in panel.findChildren(QAbstractButton))
         button = next(b for b in buttons if b.isVisible() and b.text().startswith(title))
         corner = button.rect().center()
         corner.setX(8)

@@ -46,7 +46,7 @@ class LabelPage(widgets.Page):
             widgets.heading("View"),
             widgets.row(self.colour_blind, self.probabilities),
             widgets.text("Hold H to hide the labels. O enhances the view."),
-            widgets.action_button(app, "export"),
+            widgets.row(*(widgets.action_button(app, name) for name in ("export", "train"))),
         )
         app.tools.changed.connect(self._refresh)
         for button in (*self.classes.values(), *self.tools.values()):

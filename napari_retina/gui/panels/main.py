@@ -18,8 +18,6 @@ from napari_retina.gui.panels.keys import KeysPage
 from napari_retina.gui.panels.label import LabelPage
 from napari_retina.gui.panels.review import ReviewPage
 
-ERROR_STYLE = "background: #a8232d; color: white; padding: 3px; border-radius: 2px"
-
 
 class RetinaPanel(QWidget):
     def __init__(self, napari_viewer: napari.Viewer) -> None:
@@ -41,9 +39,9 @@ class RetinaPanel(QWidget):
         self.tabs.addTab(FolderPage(self.app), "Folder")
         self.tabs.addTab(ExchangePage(self.app), "In/out")
         self.tabs.addTab(KeysPage(), "Keys")
-        self.message = widgets.text("Open a photograph.")
+        self.message = widgets.Message(workspace, "Open a photograph.")
         self.not_saved = widgets.text()
-        self.not_saved.setStyleSheet(ERROR_STYLE)
+        self.not_saved.setStyleSheet(widgets.ERROR_STYLE)
         self.rescue = widgets.column(self.not_saved, *self._buttons("save elsewhere"))
         self.walking = widgets.row(*self._buttons("previous", "done", "next"))
 
@@ -55,10 +53,9 @@ class RetinaPanel(QWidget):
             layout.addWidget(widget)
         self.walking.setVisible(self.app.folder.project is not None)
         self.app.folder.opened.connect(self.walking.show)
-        self.setMinimumWidth(360)
+        self.setMinimumWidth(widgets.PANEL_WIDTH)
         self._show_saving_problem("")
 
-        workspace.said.connect(self._show_message)
         workspace.saving_problem.connect(self._show_saving_problem)
         workspace.switched.connect(self._list_photographs)
         workspace.layer_added.connect(partial(bind_keys, self.app))
@@ -105,10 +102,6 @@ class RetinaPanel(QWidget):
     def _choose_photograph(self, index: int) -> None:
         with self.workspace.reporting():
             self.workspace.use_layer(self._listed[index])
-
-    def _show_message(self, message: str, is_error: bool) -> None:
-        self.message.setText(message)
-        self.message.setStyleSheet(ERROR_STYLE if is_error else "")
 
     def _show_saving_problem(self, problem: str) -> None:
         self.not_saved.setText(f"Not saved: {problem}. Your work is still in memory.")

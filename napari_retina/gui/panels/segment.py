@@ -1,14 +1,11 @@
 """Model, device and the Segment button."""
 
-from pathlib import Path
-
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QLabel, QVBoxLayout, QWidget
 
 from napari_retina.gui.app import App
-from napari_retina.gui.files import ask_for_file
+from napari_retina.gui.files import MODEL_FILTER, ask_for_file
 from napari_retina.gui.panels import widgets
-from napari_retina.models.card import read_card
 from napari_retina.models.catalog import SHIPPED_MODELS
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
@@ -46,6 +43,7 @@ class SegmentControls(QWidget):
             app.workspace.switched,
         ):
             signal.connect(self._refresh)
+        app.models.listed.connect(self._list_models)
         self._list_models()
         self._refresh()
 
@@ -55,22 +53,16 @@ class SegmentControls(QWidget):
         self.offer.setVisible(segmenter.offer is not None)
 
     def _list_models(self) -> None:
-        chosen = self.app.segmenter.model
-        self.model.clear()
-        for index, (name, summary) in enumerate(SHIPPED_MODELS.items()):
-            self.model.addItem(name, name)
+        widgets.list_choices(self.model, self.app.models.titles(), self.app.segmenter.model)
+        for index, summary in enumerate(SHIPPED_MODELS.values()):
             self.model.setItemData(index, summary, Qt.ItemDataRole.ToolTipRole)
-        if chosen not in SHIPPED_MODELS:
-            self.model.addItem(Path(chosen).name, chosen)
         self.model.addItem("From a file…")
-        self.model.setCurrentIndex(self.model.findData(chosen))
 
     def _choose_model(self) -> None:
-        workspace = self.app.workspace
+        workspace, models = self.app.workspace, self.app.models
         if chosen := self.model.currentData():
-            self.app.segmenter.model = chosen
-        elif path := ask_for_file(workspace, "Open a model", "Models (*.safetensors);;All (*)"):
+            models.choose(chosen)
+        elif path := ask_for_file(workspace, "Open a model", MODEL_FILTER):
             with workspace.reporting():
-                read_card(path)
-                self.app.segmenter.model = str(path)
+                models.choose(models.import_file(path))
         self._list_models()

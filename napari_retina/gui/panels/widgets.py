@@ -1,6 +1,6 @@
 """Small widgets. None takes the keyboard focus, which would swallow the labelling keys."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QColor, QIcon, QPixmap
@@ -15,6 +15,8 @@ from qtpy.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QTreeWidget,
+    QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
@@ -22,8 +24,11 @@ from qtpy.QtWidgets import (
 from napari_retina.gui.actions import ACTIONS
 from napari_retina.gui.app import App
 from napari_retina.gui.lane import Lane
+from napari_retina.gui.workspace import Workspace
 
 NO_FOCUS = Qt.FocusPolicy.NoFocus
+PANEL_WIDTH = 360
+ERROR_STYLE = "background: #a8232d; color: white; padding: 3px; border-radius: 2px"
 
 
 def button(title: str, tooltip: str = "") -> QPushButton:
@@ -58,6 +63,28 @@ def combo_box(name: str) -> QComboBox:
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
     return widget
+
+
+def list_choices(box: QComboBox, titles: dict[str, str], chosen: str) -> None:
+    box.clear()
+    for value, title in titles.items():
+        box.addItem(title, value)
+    box.setCurrentIndex(max(0, box.findData(chosen)))
+
+
+def table(*headings: str) -> QTreeWidget:
+    widget = QTreeWidget()
+    widget.setHeaderLabels(headings)
+    widget.setRootIsDecorated(False)
+    widget.setFocusPolicy(NO_FOCUS)
+    widget.setMaximumHeight(150)
+    return widget
+
+
+def fill_table(widget: QTreeWidget, rows: Iterable[Sequence[str]]) -> None:
+    widget.clear()
+    widget.addTopLevelItems([QTreeWidgetItem(cells) for cells in rows])
+    widget.resizeColumnToContents(0)
 
 
 def text(content: str = "") -> QLabel:
@@ -100,6 +127,22 @@ def grid(columns: int, *widgets: QWidget) -> QWidget:
     for index, widget in enumerate(widgets):
         layout.addWidget(widget, *divmod(index, columns))
     return _holding(layout, ())
+
+
+class Message(QWidget):
+    """What the workspace last said."""
+
+    def __init__(self, workspace: Workspace, first: str = "") -> None:
+        super().__init__()
+        self.line = text(first)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.line)
+        workspace.said.connect(self._show)
+
+    def _show(self, message: str, is_error: bool) -> None:
+        self.line.setText("\n".join(message.splitlines()[:6]))
+        self.line.setStyleSheet(ERROR_STYLE if is_error else "")
 
 
 class LaneProgress(QWidget):

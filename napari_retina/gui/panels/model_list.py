@@ -1,0 +1,92 @@
+"""The tab that lists the models, and imports and exports them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from qtpy.QtWidgets import QFileDialog, QPushButton
+
+from napari_retina.errors import naming
+from napari_retina.gui.app import App
+from napari_retina.gui.files import MODEL_FILTER, ask_for_file
+from napari_retina.gui.panels import widgets
+from napari_retina.io.atomic import write_atomically
+from napari_retina.models.card import ModelCard, read_card
+from napari_retina.models.catalog import model_path
+
+
+def _describe(card: ModelCard) -> str:
+    parent = f"{card.parent.name} ({card.parent.sha256[:4]})" if card.parent else "none"
+    scores = ", ".join(f"{name} {value:.3f}" for name, value in card.validation.items())
+    data = [
+        f"  {one.name}, {one.images} images. {one.credit}{f' ({one.terms})' * bool(one.terms)}"
+        for one in card.training_data
+    ]
+    lines = [
+        f"Architecture: {card.design.architecture}",
+        f"Parent: {parent}",
+        f"Trained: {card.date}, {card.steps} steps",
+        f"Validation: {scores or 'none'}",
+        "Data:",
+    ]
+    return "\n".join(lines + data)
+
+
+class ModelsPage(widgets.Page):
+    def __init__(self, app: App) -> None:
+        super().__init__()
+        self.app, self.models = app, app.models
+        self._listed: list[str] = []
+        self.table = widgets.table("Model", "")
+        self.table.itemSelectionChanged.connect(self._show_card)
+        self.card = widgets.text()
+        self.back = self._button("Go back", "To the project's previous model.", self.models.go_back)
+        use = self._button("Use this model", "Only unedited images are segmented again.", self._use)
+        files = widgets.row(
+            self._button("Import…", "Add a model file to this list.", self._import),
+            self._button("Export…", "One file, which names no image and no path.", self._export),
+        )
+        self.fill(self.table, widgets.row(use, self.back), files, self.card)
+        self.models.listed.connect(self._refresh)
+        self._refresh()
+
+    def _button(self, title: str, tooltip: str, action: Callable[[], None]) -> QPushButton:
+        def run() -> None:
+            with self.app.workspace.reporting():
+                action()
+
+        button = widgets.button(title, tooltip)
+        button.clicked.connect(run)
+        return button
+
+    @property
+    def _selected(self) -> str:
+        return self._listed[max(0, self.table.currentIndex().row())]
+
+    def _refresh(self) -> None:
+        titles, in_use = self.models.titles(), self.app.segmenter.model
+        self._listed = list(titles)
+        widgets.fill_table(self.table, [(t, "in use" * (m == in_use)) for m, t in titles.items()])
+        if in_use in titles:
+            self.table.setCurrentItem(self.table.topLevelItem(self._listed.index(in_use)))
+        self.back.setEnabled(self.models.can_go_back)
+
+    def _show_card(self) -> None:
+        with self.app.workspace.reporting():
+            self.card.setText(_describe(read_card(model_path(self._selected))))
+
+    def _use(self) -> None:
+        self.models.adopt(self._selected)
+
+    def _import(self) -> None:
+        if path := ask_for_file(self.app.workspace, "Import a model", MODEL_FILTER):
+            self.models.import_file(path)
+            self.app.workspace.say(f"Imported {path.name}.")
+
+    def _export(self) -> None:
+        chosen, _ = QFileDialog.getSaveFileName(
+            self, "Export the model", "model.safetensors", MODEL_FILTER
+        )
+        if chosen:
+            with naming(chosen):
+                write_atomically(Path(chosen), model_path(self._selected).read_bytes())
+            self.app.workspace.say(f"Exported {Path(chosen).name}.")

@@ -1,0 +1,108 @@
+"""The tab that follows a job and shows what came of it."""
+
+from qtpy.QtCore import Qt
+from qtpy.QtGui import QPixmap, QTextCursor
+from qtpy.QtWidgets import QDialog, QLabel, QPlainTextEdit, QProgressBar, QVBoxLayout
+
+from napari_retina.gui.app import App
+from napari_retina.gui.panels import widgets
+from napari_retina.gui.panels.curves import Curves
+from napari_retina.jobs.comparison import Comparison
+from napari_retina.jobs.folder import Status
+
+PANES = ("Before", "After", "Your labels")
+
+
+def _describe(status: Status | None) -> str:
+    if status is None:
+        return "No job yet."
+    if status.state == "training":
+        return f"Step {status.step}, about {status.seconds_left:.0f} s left."
+    return {
+        "preparing": "Preparing the images…",
+        "finished": f"Finished after {status.step} steps.",
+        "stopped": f"Stopped after {status.step} steps; the best model so far is kept.",
+        "failed": f"Failed: {status.message}.",
+    }[status.state]
+
+
+class JobPage(widgets.Page):
+    def __init__(self, app: App) -> None:
+        super().__init__()
+        self.app, self.trainer = app, app.trainer
+        self.state, self.verdict = widgets.text(), widgets.text()
+        self.bar, self.curves = QProgressBar(), Curves()
+        self.stop, self.resume = widgets.button("Stop"), widgets.button("Resume")
+        self.stop.clicked.connect(self.trainer.stop)
+        self.resume.clicked.connect(self.trainer.resume)
+        self.table = widgets.table("Image", "Before", "After")
+        self.table.setToolTip("Click a row to see its pictures.")
+        self.table.itemClicked.connect(self._show_pictures)
+        self.pictures = widgets.button("Pictures…")
+        self.pictures.clicked.connect(self._show_pictures)
+        self.adopt = widgets.button(
+            "Use the new model", "Only unedited images are segmented again."
+        )
+        self.adopt.clicked.connect(self._adopt)
+        self.log = QPlainTextEdit()
+        self.log.setReadOnly(True)
+        self.log.setFocusPolicy(widgets.NO_FOCUS)
+
+        self.fill(
+            self.state,
+            widgets.row(self.bar, self.stop, self.resume),
+            self.curves,
+            self.verdict,
+            self.table,
+            widgets.row(self.pictures, self.adopt),
+            self.log,
+            stretch=False,
+        )
+        self.trainer.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        job, status = self.trainer.job, self.trainer.status
+        self.state.setText(_describe(status))
+        self.bar.setValue(round(100 * status.progress) if status else 0)
+        self.stop.setVisible(self.trainer.is_running)
+        self.resume.setVisible(status is not None and status.state in ("stopped", "failed"))
+        self.curves.show_history(job.read_history())
+        log = job.log.read_text("utf-8", "replace") if job.log.exists() else ""
+        if log != self.log.toPlainText():
+            self.log.setPlainText(log)
+            self.log.moveCursor(QTextCursor.MoveOperation.End)
+        self._show_result(job.read_comparison() if self.trainer.result else None)
+
+    def _show_result(self, comparison: Comparison | None) -> None:
+        self.verdict.setText(comparison.summary() if comparison else "")
+        self.adopt.setVisible(comparison is not None and comparison.verdict == "better")
+        rows = []
+        if comparison is not None:
+            measure = comparison.measure
+            rows = [
+                (one.name, f"{one.before[measure]:.3f}", f"{one.after[measure]:.3f}")
+                for one in comparison.images
+            ]
+        widgets.fill_table(self.table, rows)
+        self.table.setVisible(bool(rows))
+        self.pictures.setVisible(bool(rows))
+
+    def _adopt(self) -> None:
+        if self.trainer.result:
+            with self.app.workspace.reporting():
+                self.app.models.adopt(self.trainer.result)
+
+    def _show_pictures(self) -> None:
+        row = max(0, self.table.currentIndex().row())
+        picture = QLabel()
+        width = min(1800, self.screen().availableGeometry().width() - 60)
+        pixmap = QPixmap(str(self.trainer.job.picture(row)))
+        picture.setPixmap(pixmap.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation))
+        dialog = QDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle("Before and after")
+        layout = QVBoxLayout(dialog)
+        layout.addWidget(widgets.row(*map(widgets.heading, PANES)))
+        layout.addWidget(picture)
+        dialog.show()

@@ -1,0 +1,139 @@
+"""The tab that sets a job up."""
+
+from pathlib import Path
+
+from magicgui.widgets import Container, create_widget
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QDoubleSpinBox, QFormLayout, QMessageBox, QWidget
+
+from napari_retina.errors import RetinaError
+from napari_retina.gui.app import App
+from napari_retina.gui.panels import widgets
+from napari_retina.gui.panels.segment import DEVICES
+from napari_retina.gui.trainer import Request
+from napari_retina.jobs.fine_tuning import ADVANCED, DEFAULT_MINUTES, default_settings
+
+SOURCES = ("the project's done images", "folders of images and labels")
+WHOLE_NUMBERS = ("crop", "batch", "seed")
+SMALL_NUMBERS = ("learning_rate", "weight_decay")
+
+
+def _number(name: str, decimals: int, step: float, tooltip: str = "") -> QDoubleSpinBox:
+    box = QDoubleSpinBox()
+    box.setObjectName(name)
+    box.setDecimals(decimals)
+    box.setRange(0, 100_000)
+    box.setSingleStep(step)
+    box.setToolTip(tooltip)
+    return box
+
+
+def _form(rows: dict[str, QWidget]) -> QWidget:
+    holder = QWidget()
+    layout = QFormLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for title, widget in rows.items():
+        layout.addRow(title, widget)
+    return holder
+
+
+class SetupPage(widgets.Page):
+    def __init__(self, app: App) -> None:
+        super().__init__()
+        self.app = app
+        self.source, self.model, self.device = map(widgets.combo_box, ("source", "start", "on"))
+        self.source.addItems(SOURCES)
+        self.device.addItems(DEVICES)
+        self.folders = Container(
+            widgets=[
+                create_widget(annotation=Path, name=name, options={"mode": "d"})
+                for name in ("images", "labels")
+            ]
+        )
+        self.folders.native.hide()
+        self.source.currentIndexChanged.connect(self._show_folders)
+        self.scratch = widgets.check_box("From scratch: its design, not its weights", False)
+        self.minutes = _number("minutes", 2, 1)
+        self.minutes.setValue(DEFAULT_MINUTES)
+
+        self.advanced = {
+            name: _number(
+                name,
+                *(
+                    (0, 1)
+                    if name in WHOLE_NUMBERS
+                    else (5, 1e-4)
+                    if name in SMALL_NUMBERS
+                    else (2, 0.1)
+                ),
+                meaning,
+            )
+            for name, (_, meaning) in ADVANCED.items()
+        }
+        advanced = _form({name.replace("_", " "): box for name, box in self.advanced.items()})
+        advanced.hide()
+        unfold = widgets.check_box("Advanced", False)
+        unfold.toggled.connect(advanced.setVisible)
+        self.start = widgets.button("Start")
+        self.start.clicked.connect(self._start)
+
+        self.fill(
+            _form({"Learn from": self.source}),
+            self.folders.native,
+            _form({"Start from": self.model, "Minutes": self.minutes, "Device": self.device}),
+            self.scratch,
+            self.start,
+            widgets.LaneProgress(app.trainer.lane, app.trainer.lane.cancel),
+            unfold,
+            advanced,
+        )
+        self._in_use = ""
+        self.model.activated.connect(self._show_defaults)
+        self.scratch.toggled.connect(self._show_defaults)
+        app.models.listed.connect(self._list_models)
+        self._list_models()
+
+    def _show_folders(self) -> None:
+        self.folders.native.setVisible(self.source.currentIndex() == 1)
+
+    def _list_models(self) -> None:
+        """The choice follows the model in use, and otherwise stays."""
+        before, in_use = self.model.currentData(), self.app.segmenter.model
+        widgets.list_choices(
+            self.model, self.app.models.titles(), before if in_use == self._in_use else in_use
+        )
+        self._in_use = in_use
+        if self.model.currentData() != before:
+            self._show_defaults()
+
+    def _show_defaults(self) -> None:
+        with self.app.workspace.reporting():
+            for name, value in default_settings(
+                self.model.currentData(), self.scratch.isChecked()
+            ).items():
+                self.advanced[name].setValue(value)
+
+    def _start(self) -> None:
+        folders = (self.folders["images"].value, self.folders["labels"].value)
+        with self.app.workspace.reporting():
+            from_folders = self.source.currentIndex() == 1
+            if from_folders and Path() in folders:
+                raise RetinaError("Choose both folders first.")
+            request = Request(
+                folders if from_folders else None,
+                self.model.currentData(),
+                self.scratch.isChecked(),
+                self.minutes.value(),
+                self.device.currentText(),
+                {name: box.value() for name, box in self.advanced.items()},
+            )
+            self.app.trainer.start(request, self._confirm)
+
+    def _confirm(self, faults: list[str]) -> bool:
+        buttons = QMessageBox.StandardButton
+        box = QMessageBox(self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText("\n".join(["Train without these?", "", *faults[:12]]))
+        box.setDetailedText("\n".join(faults) if len(faults) > 12 else "")
+        box.setStandardButtons(buttons.Yes | buttons.No)
+        return box.exec() == buttons.Yes

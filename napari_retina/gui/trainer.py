@@ -1,0 +1,116 @@
+"""Starting and following the fine-tuning job. It runs on when napari closes, and is found again."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from qtpy.QtCore import QObject, QTimer, Signal
+
+from napari_retina.errors import RetinaError, naming
+from napari_retina.gui.lane import Lane, Progress
+from napari_retina.gui.model_choice import ModelChoice
+from napari_retina.jobs import process
+from napari_retina.jobs.fine_tuning import DEFAULT_MINUTES, fine_tuning_recipe
+from napari_retina.jobs.folder import JobFolder, Status
+from napari_retina.jobs.recipe import Recipe
+from napari_retina.jobs.snapshot import from_folders, from_project, snapshot_data, take_snapshot
+from napari_retina.models.catalog import model_path
+from napari_retina.store.drafts import data_folder
+from napari_retina.store.models import keep_model
+
+POLL_MILLISECONDS = 500
+
+
+@dataclass(frozen=True)
+class Request:
+    folders: tuple[Path, Path] | None  # images and labels; None for the project's done images
+    model: str
+    scratch: bool = False
+    minutes: float = DEFAULT_MINUTES
+    device: str = "auto"
+    advanced: dict[str, float] = field(default_factory=dict)
+
+
+class Trainer(QObject):
+    changed = Signal()
+
+    def __init__(self, choice: ModelChoice) -> None:
+        super().__init__()
+        self.choice, self.folder, self.workspace = choice, choice.folder, choice.workspace
+        self.job = JobFolder(data_folder() / "job")
+        self.status: Status | None = None
+        self.result: str | None = None  # the job's model, among the user's own
+        self.lane = Lane()
+        self.lane.failed.connect(self.workspace.complain)
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self.poll)
+        self.workspace.quitting.connect(self._timer.stop)
+        self.workspace.quitting.connect(self.lane.cancel)
+
+    @property
+    def is_running(self) -> bool:
+        return self.status is not None and self.status.state in ("preparing", "training")
+
+    def start(self, request: Request, confirm: Callable[[list[str]], bool]) -> None:
+        """`confirm` is asked whether to go on without the files that cannot be used."""
+        self.poll()
+        if self.is_running:
+            raise RetinaError("A job is running. Wait for it, or stop it.")
+        project = None if request.folders else self.folder.require_project()
+        self.workspace.require_saved()
+        draft = JobFolder(self.job.path.with_name("next job"))
+        in_use = self.choice.segmenter.model
+
+        def prepare(progress: Progress) -> tuple[Recipe, list[str]]:
+            source = from_project(project) if project else from_folders(*request.folders or ())
+            faults = take_snapshot(draft, source, progress)
+            data = snapshot_data(draft, source).model_copy(update={"labels": self.job.labels})
+            recipe = fine_tuning_recipe(
+                *(data, request.model, request.minutes),
+                *(request.scratch, request.device, request.advanced),
+            )
+            recipe = recipe.model_copy(update={"compare_with": model_path(in_use).resolve()})
+            return recipe, [
+                *(f"{path.name}: it has no partner" for path in source.unpaired),
+                *faults,
+            ]
+
+        def launch(prepared: tuple[Recipe, list[str]]) -> None:
+            recipe, faults = prepared
+            if faults and not confirm(faults):
+                return
+            if process.is_running(self.job):
+                raise RetinaError("Another window has just started a job.")
+            with naming(self.job.path):
+                shutil.rmtree(self.job.path, ignore_errors=True)
+                draft.path.rename(self.job.path)
+            self._run(recipe)
+
+        self.lane.start(prepare, launch)
+
+    def resume(self) -> None:
+        self._run(self.job.read_recipe())
+
+    def stop(self) -> None:
+        process.request_stop(self.job)
+
+    def poll(self) -> None:
+        was_running = self.is_running
+        self.status = process.current_status(self.job) if self.job.status_file.exists() else None
+        if self.is_running:
+            self.result = None
+            self._timer.start(POLL_MILLISECONDS)
+        else:
+            self._timer.stop()
+            if self.job.best_model.exists():
+                with self.workspace.reporting():
+                    self.result = str(keep_model(self.job.best_model))
+                self.choice.listed.emit()
+            if was_running and self.status:
+                self.workspace.say(f"Fine-tuning {self.status.state}.")
+        self.changed.emit()
+
+    def _run(self, recipe: Recipe) -> None:
+        self.result = None
+        self.lane.start(lambda _: process.start(self.job, recipe), lambda _: self.poll())
