@@ -13,8 +13,9 @@ import napari_retina as retina
 from benchmarks.centreline_error import Reference
 from benchmarks.clicks import is_real_error
 from napari_retina.editing.chance import WEIGHTS_FILE, Describer
-from napari_retina.editing.doubts import find_doubts
+from napari_retina.editing.doubts import KINDS, find_doubts
 from napari_retina.io.pairing import pair_folders
+from napari_retina.vessels.classes import is_untyped
 
 HIDDEN_UNITS = 32
 LARGEST_SIDE = 1200  # larger photographs are shrunk, as all features are free of scale
@@ -34,14 +35,18 @@ def examples(photograph, labels, rng):
     zoom = min(1, LARGEST_SIDE / max(labels.shape))
     photograph = cv2.resize(photograph, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     labels = cv2.resize(labels, photograph.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    # A vessel mask still tells how readily its graders drew faint vessels.
+    is_typed = not is_untyped(labels)
+    labels = labels if is_typed else np.minimum(labels, retina.ARTERY)
     for copy in (photograph, degraded(photograph, rng)):
         prediction = retina.predict(copy, check=False)
         # Imported labels come without probabilities.
         for known in [prediction] if copy is photograph else [prediction, None]:
             scene = retina.Scene.of(copy, prediction.labels, known)
             reference, describer = Reference(labels, scene.graph.diameter), Describer(scene)
-            errors = KDTree(np.argwhere(reference.error_map(scene.labels)))
-            for doubt in find_doubts(scene):
+            found = scene.labels if is_typed else np.minimum(scene.labels, retina.ARTERY)
+            errors = KDTree(np.argwhere(reference.error_map(found)))
+            for doubt in (d for d in find_doubts(scene) if is_typed or KINDS[d.kind] != "type"):
                 yield [
                     *describer.features(doubt),
                     is_real_error(doubt, errors, reference.tolerance),

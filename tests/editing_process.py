@@ -84,7 +84,7 @@ def lose_the_disk(images, elsewhere, how):
 
     resource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))  # the other disk has room
     rescue.ask_for_folder = lambda *_: Path(elsewhere)
-    rescue.save_elsewhere(grader.workspace)
+    rescue.save_elsewhere(grader.folder)
     grader.mark(3)
     grader.workspace.require_saved()
 

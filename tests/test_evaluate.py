@@ -1,5 +1,6 @@
 import json
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from PIL import Image
 
 import napari_retina as retina
 from napari_retina.io.finding import find_images
-from napari_retina.io.pairing import pair_folders
+from napari_retina.io.pairing import pair_folders, pair_names
 
 
 def test_it_reproduces_the_published_row_for_hemelings(cli, data):
@@ -81,3 +82,19 @@ def test_auc_and_scores_inside_the_field_of_view(cli, tmp_path, photograph, labe
     scores = json.loads(result.out)
     assert 0.95 < scores["fov_auc"] < scores["vessel_auc"] < 1
     assert scores["fov_accuracy"] < scores["vessel_accuracy"]
+
+
+def test_only_the_same_eye_pairs():
+    photographs = [
+        "train_01.jpg",
+        "AH_02.jpg",
+        "P07_disc.jpg",
+        "P07_macula.jpg",
+        "1.2.840.1",
+        "1.2.840.2",
+    ]
+    labels = ["test_01.png", "VK_02.png", "P07.png", "1.2.840.2.png"]
+    pairs = pair_names(
+        *({Path(name): Path(name) for name in side} for side in (photographs, labels))
+    )
+    assert pairs == [(Path("1.2.840.2"), Path("1.2.840.2.png"))]

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -87,3 +88,32 @@ def test_a_value_that_is_no_class_is_not_written(tmp_path, stripes):
     with pytest.raises(retina.RetinaError, match="label 5 is no class"):
         retina.write_labels(tmp_path / "a.png", stripes + 1)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("colours", "cause"),
+    [
+        ([255, 0, 0, 0, 0], "background must be black"),
+        ([(255, 255, 255), *RITE[1:]], "background must be black"),
+        ([0, 1, 2, 2, 255], "no known coding"),
+        ([0, 128, 255, 255, 255], "no known coding"),
+        ([*RITE[:2], *3 * [(255, 255, 0)]], "yellow"),
+        ([(0, 0, 0, 0), *4 * [(0, 0, 0, 255)]], "too dark"),
+    ],
+)
+def test_other_codings_are_refused_not_guessed(tmp_path, stripes, colours, cause):
+    Image.fromarray(np.uint8(colours)[np.pad(stripes, 40)]).save(tmp_path / "a.png")
+    with pytest.raises(retina.RetinaError, match=cause):
+        retina.read_labels(tmp_path / "a.png")
+
+
+def test_tiffs_straight_from_numpy(tmp_path, stripes):
+    for array, expected in [
+        (stripes.astype(np.int64), stripes),
+        (stripes == 1, 4 * (stripes == 1)),
+    ]:
+        tifffile.imwrite(tmp_path / "a.tif", array)
+        assert np.array_equal(retina.read_labels(tmp_path / "a.tif"), expected)
+    tifffile.imwrite(tmp_path / "a.tif", np.array([stripes == 1, stripes == 2], np.uint8))
+    with pytest.raises(retina.RetinaError, match="stack"):
+        retina.read_labels(tmp_path / "a.tif")

@@ -52,6 +52,9 @@ LOSSLESS = {
     "float.tif": lambda path, image: tifffile.imwrite(
         path, np.float32(image / 255), photometric="rgb"
     ),
+    "imagej.tif": lambda path, image: tifffile.imwrite(
+        path, deep(image, 16).transpose(2, 0, 1), imagej=True, metadata={"axes": "CYX"}
+    ),
     "cmyk.tif": lambda path, image: Image.fromarray(image).convert("CMYK").save(path),
     "眼底.ppm": lambda path, image: Image.fromarray(image).save(path),
     "12.ppm": lambda path, image: cv2.imwrite(path, deep(image, 12)[..., ::-1]),

@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -173,3 +174,37 @@ def test_agreement_with_a_second_reader(cli, tmp_path, project, photograph, ever
         agreement = json.loads(cli("compare", project.images, source, "--json").out)
         assert list(agreement) == KEYS[:1]
         assert (agreement[KEYS[0]]["vessel_dice"], agreement[KEYS[0]]["av_accuracy"]) == (1, 0)
+
+
+def test_exporting_again_withdraws_what_is_no_longer_done(tmp_path, project):
+    retina.export_project(project, tmp_path / "out", ["training"])
+    mark(project, KEYS[0], state="ungradable")
+    retina.export_project(project, tmp_path / "out", ["training"], overwrite=True)
+    assert len(list((tmp_path / "out").rglob("*.png"))) == 4
+
+
+def test_a_second_graders_project_does_not_take_the_folder_over(tmp_path, project):
+    assert retina.open_project(project.images, at=tmp_path / "second") != project
+    assert retina.open_project(project.images) == project
+
+
+def test_saving_to_a_renamed_folder_fails_rather_than_remake_it(tmp_path, project):
+    saver, entry = Autosaver(), project.entry(KEYS[0])
+    work = saver.open(entry)
+    project.images.rename(tmp_path / "renamed")
+    saver.save(entry, work.noting(note="late"))
+    saver.flush()
+    assert "moved, renamed or unplugged" in saver.problem
+    assert not project.images.exists()
+
+    (tmp_path / "renamed").rename(project.images)
+    saver.flush()
+    assert (saver.problem, entry.read_record().note) == ("", "late")
+
+
+def test_a_damaged_prediction_does_not_lock_corrections_away(project, photograph, every_class):
+    entry = project.entry(KEYS[0])
+    work = entry.read()
+    entry.write(replace(work, prediction=retina.predict(photograph)), work)
+    entry.file("predictions", ".npz").write_bytes(b"PK")
+    assert np.array_equal(entry.read().labels, every_class)

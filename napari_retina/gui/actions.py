@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from napari.components import ViewerModel
 from napari.layers import Layer
 
 from napari_retina.gui import files
@@ -33,6 +34,11 @@ def _class(title: str, key: str, label: int, meaning: str) -> Action:
 
 def _tool(title: str, key: str, help: str) -> Action:
     return Action(title, key, help, lambda app: app.tools.choose_tool(title.lower()))
+
+
+def _cancel(app: App) -> None:
+    app.mouse.cancel()
+    app.workspace.require_document().drop_polygon()
 
 
 def _open_folder(app: App) -> None:
@@ -70,7 +76,7 @@ ACTIONS = {
     "trace": _tool(
         "Trace", "T", "Click both ends of a missed vessel. Shift+click adds points on the way."
     ),
-    "cancel": Action("Cancel", "Escape", "Drop the trace under way.", lambda a: a.mouse.cancel()),
+    "cancel": Action("Cancel", "Escape", "Drop the trace or polygon under way.", _cancel),
     "type brush": _tool(
         "Type brush", "B", "Drag along a vessel to recolour it. The background stays as it is."
     ),
@@ -143,7 +149,7 @@ ACTIONS = {
         "Save elsewhere…",
         "",
         "Copy the work to another folder and save there from now on.",
-        lambda app: save_elsewhere(app.workspace),
+        lambda app: save_elsewhere(app.folder),
     ),
     "export": Action(
         "Export labels…",
@@ -160,6 +166,12 @@ def key_table() -> str:
     return "\n".join(["| Key | Action |", "|---|---|", *rows]) + "\n"
 
 
+def bind_walking_keys(app: App, viewer: ViewerModel) -> None:
+    """On the viewer too, as a photograph that cannot be read has no layer."""
+    for action in (ACTIONS[name] for name in ("previous", "next", "ungradable")):
+        viewer.bind_key(action.key, _handler(app, action), overwrite=True)
+
+
 def bind_keys(app: App, layer: Layer) -> None:
     """On the layer, where they beat napari's own keys and leave other people's layers alone."""
     for action in ACTIONS.values():
@@ -169,6 +181,7 @@ def bind_keys(app: App, layer: Layer) -> None:
 
 def _handler(app: App, action: Action) -> Callable[[Layer], Iterator[None]]:
     def on_key(layer: Layer) -> Iterator[None]:
+        app.workspace.follow(layer)
         yield from action.perform(app)
 
     return on_key

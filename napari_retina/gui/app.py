@@ -49,5 +49,5 @@ def app_for(viewer: Viewer) -> App:
     viewer = inspect.unwrap(viewer)
     if viewer not in _apps:
         _apps[viewer] = App(viewer)
-        CloseGuard(viewer.window.main_menu.window(), _apps[viewer].workspace)
+        CloseGuard(viewer.window.main_menu.window(), _apps[viewer].folder)
     return _apps[viewer]

@@ -58,6 +58,9 @@ class Document(QObject):
             self.labels_layer.brush_size = max(2, round(max(self._blank.shape) / 200))
         else:
             self.labels_layer = labels_layer
+            labels_layer.scale, labels_layer.translate, labels_layer.rotate = (1, 1), (0, 0), 0
+            labels_layer.affine = self.placement()["affine"]
+            self.drop_polygon()
             self._load_layer()
         self.labels_layer.name = f"{layer.name} labels"
         self.labels_layer.events.paint.connect(self._on_paint)
@@ -132,6 +135,12 @@ class Document(QObject):
         )
         self._new_edits, self._new_seconds = 0, 0
         self.changed.emit()
+
+    def drop_polygon(self) -> None:
+        """Do what Escape does in napari: forget the corners of an unfinished polygon."""
+        for key, handler in Labels.class_keymap.items():
+            if str(key) == "Escape":
+                handler(self.labels_layer)
 
     def note_activity(self) -> None:
         now = time.monotonic()

@@ -36,7 +36,9 @@ def open_photograph(workspace: Workspace) -> None:
 
 def export_labels(workspace: Workspace) -> None:
     document = workspace.require_labels()
-    suggestion = _nearby_folder(workspace) / f"{Path(document.layer.name).name}_labels.png"
+    # Among a project's photographs it would be taken for one.
+    folder = Path.home() if document.entry.in_project else _nearby_folder(workspace)
+    suggestion = folder / f"{Path(document.layer.name).name}_labels.png"
     chosen, _ = QFileDialog.getSaveFileName(
         QApplication.activeWindow(), "Export labels", str(suggestion), "PNG in RITE colours (*.png)"
     )

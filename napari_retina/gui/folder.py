@@ -31,6 +31,7 @@ class Folder(QObject):
         super().__init__()
         self.workspace = workspace
         self.project: Project | None = None
+        self.images_of: dict[Path, Path] = {}  # for each project folder opened so far
         self.rows: dict[str, Row] = {}
         self.order: list[str] = []  # stays as it is while states change, until `arrange`
         self.key: str | None = None  # on show, or that failed to open
@@ -52,6 +53,7 @@ class Folder(QObject):
             self.close_photograph()
             previous, (self.project, self.rows) = self.project, result
             self.key, self.loaded = None, {}
+            self.images_of[self.project.folder] = self.project.images
             self.arrange(FILTERS[0], "", self.sort)
             if self.project != previous:
                 self.opened.emit()
@@ -129,7 +131,10 @@ class Folder(QObject):
         self.change(self._require_key(), lambda work: work.noting(state=work.plain_state()))
 
     def reset(self) -> None:
-        self.change(self._require_key(), Work.starting_over)
+        key = self._require_key()
+        if self.workspace.require_document().work.prediction is None:
+            raise RetinaError("There is no prediction to go back to. Click Segment.")
+        self.change(key, Work.starting_over)
         self.workspace.say("Back to the prediction. Ctrl+Z brings your corrections back.")
 
     def set_note(self, note: str) -> None:
@@ -189,6 +194,9 @@ class Folder(QObject):
         project, workspace = self.require_project(), self.workspace
         entry = project.entry(key)
         work = workspace.autosaver.open(entry)
+        is_other = work.record.photograph_sha256 not in ("", photograph.sha256)
+        if is_other and not work.is_precious:  # only a prediction, and of another picture
+            workspace.save(entry, work := Work(work.record).noting(state="new"))
         if work.labels is not None and work.labels.shape != photograph.pixels.shape[:2]:
             workspace.autosaver.close(entry)
             raise RetinaError(
@@ -207,7 +215,7 @@ class Folder(QObject):
             workspace.complain(f"{key} has changed since it was labelled. Its labels are kept.")
         else:
             self.row_changed.emit(key)
-            workspace.say(key)
+            workspace.say(f"{key} has changed, and is segmented again." if is_other else key)
 
     def close_photograph(self) -> None:
         if self.document is not None:
@@ -222,3 +230,4 @@ class Folder(QObject):
     def _on_relocated(self, old: Path, new: Path) -> None:
         if self.project and self.project.folder == old:
             self.project = Project(self.project.images, new)
+            self.images_of[new] = self.project.images

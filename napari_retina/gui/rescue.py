@@ -7,12 +7,13 @@ from qtpy.QtWidgets import QMessageBox, QWidget
 
 from napari_retina.errors import RetinaError, naming
 from napari_retina.gui.files import ask_for_folder
-from napari_retina.gui.workspace import Workspace
+from napari_retina.gui.folder import Folder
 from napari_retina.io.finding import PROJECT_FILE
-from napari_retina.store.project import FOLDER_NAME, Project, open_project
+from napari_retina.store.project import FOLDER_NAME, Project
 
 
-def save_elsewhere(workspace: Workspace) -> None:
+def save_elsewhere(folder: Folder) -> None:
+    workspace = folder.workspace
     old = workspace.autosaver.failing_folder
     chosen = old and ask_for_folder(workspace, "Choose another place for the work")
     if not old or not chosen:
@@ -20,13 +21,20 @@ def save_elsewhere(workspace: Workspace) -> None:
     new = _unused(chosen.resolve())
     if new.is_relative_to(old):
         raise RetinaError("Choose a folder outside the one that cannot be written to.")
+    is_whole = (old / PROJECT_FILE).exists()
     with naming(f"Not saved to {chosen}"):
-        new.mkdir()
+        project = Project(folder.images_of.get(old, new), new)
+        project.establish()
         workspace.relocate(old, new)
-        if (old / PROJECT_FILE).exists():
-            Project(open_project(old).images, new).establish()
+        if is_whole:
+            project.remember_place()
     workspace.require_saved()
-    workspace.say(f"Now saving to {new}.")
+    if is_whole:
+        workspace.say(f"Now saving to {new}.")
+    else:
+        workspace.say(
+            f"The open photographs' labels are in {new / 'corrections'}. Import them later."
+        )
 
 
 def _unused(parent: Path) -> Path:
@@ -35,9 +43,9 @@ def _unused(parent: Path) -> Path:
 
 
 class CloseGuard(QObject):
-    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+    def __init__(self, window: QWidget, folder: Folder) -> None:
         super().__init__(window)
-        self.window, self.workspace = window, workspace
+        self.window, self.folder, self.workspace = window, folder, folder.workspace
         window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
@@ -58,5 +66,5 @@ class CloseGuard(QObject):
                 event.ignore()
                 return True
             with self.workspace.reporting():
-                save_elsewhere(self.workspace)
+                save_elsewhere(self.folder)
         return False

@@ -6,6 +6,7 @@ It outlives the panel, so closing and reopening the dock loses nothing.
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -53,6 +54,7 @@ class Workspace(QObject):
         self._timer.start(SYNC_MILLISECONDS)
         viewer.layers.events.removing.connect(self._on_removing)
         viewer.layers.events.removed.connect(self._on_removed)
+        viewer.layers.selection.events.active.connect(self._follow_selection_soon)
         if application := QCoreApplication.instance():
             application.aboutToQuit.connect(self._quit)
 
@@ -113,6 +115,11 @@ class Workspace(QObject):
             with naming(layer.name):
                 read_as_we_would(layer)
                 photograph = as_photograph(np.asarray(layer.data))
+                for twin in self.documents:  # one photograph has one set of labels
+                    if np.array_equal(twin.photograph, photograph):
+                        self.switch_to(twin)
+                        self.say(f"That photograph is already open, as {twin.layer.name}.")
+                        return
                 document = Document(layer, photograph, *open_draft(self.autosaver, photograph))
             self.add(document)
             restored = document.work.corrections is not None
@@ -143,13 +150,20 @@ class Workspace(QObject):
             self._close(document)
             self._remove_layers(document.layers)
 
-    def document_of(self, layer: Layer) -> Document | None:
+    def follow(self, layer: Layer | None) -> None:
+        """Switch to the photograph that a layer belongs to, if it belongs to one."""
+        if document := self.document_of(layer):
+            self.switch_to(document)
+
+    def document_of(self, layer: Layer | None) -> Document | None:
         return next((one for one in self.documents if layer in one.layers), None)
 
     def add(self, document: Document) -> None:
         self.documents.append(document)
         document.changed.connect(self._on_changed)
         document.layer.events.data.connect(self._on_photograph_replaced)
+        for transform in ("scale", "translate", "rotate", "shear", "affine"):
+            document.layer.events[transform].connect(self._on_photograph_moved)
 
     def switch_to(self, document: Document | None) -> None:
         if document is self.current:
@@ -166,6 +180,8 @@ class Workspace(QObject):
             self.show_layer(document.layer)
             if document.work.labels is not None:
                 self.show_labels()
+            elif self.layers.selection.active not in document.layers:
+                self.layers.selection.active = document.layer
         self.switched.emit()
 
     def show_layer(self, layer: Layer, index: int | None = None) -> None:
@@ -224,7 +240,7 @@ class Workspace(QObject):
         self.autosaver.move(old, new)
         for document in self.documents:
             if document.entry.folder == old:
-                document.entry = Entry(new, document.entry.key)
+                document.entry = replace(document.entry, folder=new)
         self.relocated.emit(old, new)
 
     def flush(self) -> None:
@@ -263,13 +279,22 @@ class Workspace(QObject):
             # Not from inside the event: napari may be part way through removing these layers too.
             self._close(document)
             QTimer.singleShot(0, lambda: self._remove_layers(document.layers))
-        elif document is self.current:
-            QTimer.singleShot(0, self._keep_a_layer_active)
+        self._follow_selection_soon()
 
-    def _keep_a_layer_active(self) -> None:
-        """Without one, napari passes on neither keys nor clicks."""
-        if self.current and not self.layers.selection and self.current.layer in self.layers:
-            self.layers.selection.active = self.current.layer
+    def _follow_selection_soon(self) -> None:
+        QTimer.singleShot(0, self._follow_selection)  # once napari has finished changing it
+
+    def _follow_selection(self) -> None:
+        """The current photograph is the one whose layer is active, as that gets keys and clicks."""
+        if self.layers.selection:
+            self.follow(self.layers.selection.active)
+        elif self.documents:
+            self.layers.selection.active = (self.current or self.documents[-1]).layer
+
+    def _on_photograph_moved(self, event: Any) -> None:
+        if document := self.document_of(event.source):
+            document.labels_layer.affine = document.placement()["affine"]
+            self._remove_layers(list(document.derived.values()))
 
     def _on_photograph_replaced(self, event: Any) -> None:
         if document := self.document_of(event.source):

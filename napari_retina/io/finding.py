@@ -23,15 +23,28 @@ def find_images(folder: Path) -> list[Path]:
 
 def find_image_names(folder: Path) -> list[str]:
     """The same, relative to the folder and with forward slashes."""
-    names = []
-    for parent, folders, files in os.walk(folder):
-        prefix = Path(parent).relative_to(folder).as_posix() + "/"
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        if prefix != "./" and (PROJECT_FILE in files or EXPORT_MARKER in files):
+    names: list[str] = []
+    visited: set[Path] = set()
+
+    def list_unreadable(error: OSError) -> None:
+        """Like a file, so that opening it says what is wrong."""
+        if Path(error.filename) != folder:
+            names.append(Path(error.filename).relative_to(folder).as_posix())
+
+    for parent, folders, files in os.walk(folder, onerror=list_unreadable, followlinks=True):
+        prefix, place = Path(parent).relative_to(folder).as_posix() + "/", Path(parent).resolve()
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        if place in visited or (visited and (PROJECT_FILE in files or EXPORT_MARKER in files)):
             folders.clear()
             continue
+        visited.add(place)
         names += [prefix.removeprefix("./") + name for name in files if _is_image(parent, name)]
     return sorted(names)
+
+
+def without_image_suffix(path: Path) -> str:
+    """The file's name. What follows the last dot of a DICOM number is no suffix."""
+    return path.name if path.suffix[1:].isdigit() else path.stem
 
 
 def _is_image(parent: str, name: str) -> bool:

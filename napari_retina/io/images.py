@@ -73,13 +73,22 @@ def _decode(path: Path, palette: bool) -> tuple[np.ndarray, int]:
 def _decode_tiff(path: Path) -> tuple[np.ndarray, int] | None:
     """Grey and RGB of any depth. Palettes and CMYK are left to Pillow."""
     with tifffile.TiffFile(path) as tiff:
-        page = tiff.pages.first
-        if page.photometric not in (tifffile.PHOTOMETRIC.RGB, tifffile.PHOTOMETRIC.MINISBLACK):
+        page, series, kinds = tiff.pages.first, tiff.series[0], tifffile.PHOTOMETRIC
+        if page.photometric not in (kinds.RGB, kinds.MINISBLACK) and page.bitspersample != 1:
             return None
         _check_size(page.imagelength, page.imagewidth)
-        pixels = page.asarray()
-        pixels = np.moveaxis(pixels, page.axes.index("S"), -1) if "S" in page.axes else pixels
-        return pixels, int(page.tags.valueof("Orientation", 1))
+        others = {
+            a: n for a, n in zip(series.axes, series.shape, strict=True) if a not in "YX" and n > 1
+        }
+        if others and list(others) != ["S"] and others != {"C": 3}:  # ImageJ's colour is "C"
+            raise RetinaError("it is a stack of several images, not one")
+        if series.size < (tiff.imagej_metadata or {}).get("images", 1) * page.size:
+            raise OSError("channels are missing")
+        pixels = series.asarray()
+        for axis in others:
+            pixels = np.moveaxis(pixels, series.axes.index(axis), -1)
+        shape = (page.imagelength, page.imagewidth, *others.values())
+        return pixels.reshape(shape), int(page.tags.valueof("Orientation", 1))
 
 
 def _check_size(rows: int, cols: int) -> None:

@@ -1,12 +1,13 @@
 """Label files in the codings that other tools use. docs/formats.md describes them."""
 
 import io
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 import cv2
 import numpy as np
-from PIL import Image, PngImagePlugin
+from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from napari_retina.errors import RetinaError, naming
 from napari_retina.io.atomic import write_atomically
@@ -19,12 +20,13 @@ Coding = Literal["rite", "rrwnet", "index", "mask"]
 
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
-CYAN, MAGENTA = (0, 255, 255), (255, 0, 255)
+CYAN, MAGENTA, YELLOW = (0, 255, 255), (255, 0, 255), (255, 255, 0)
 
 # In the order of the classes: background, artery, vein, crossing, unknown.
 COLOURS = {"rite": (BLACK, RED, BLUE, GREEN, WHITE), "rrwnet": (BLACK, MAGENTA, CYAN, WHITE, BLUE)}
 
 CODING_TAG = "napari-retina coding"  # in the PNGs that we write, which are thus never ambiguous
+MOST_VESSEL = 0.6  # share of an image
 STRAY_SHARE = 0.02  # of the labelled pixels may be off-colour without casting doubt on the coding
 
 
@@ -76,26 +78,31 @@ def _read_one(path: Path, coding: Coding | None) -> np.ndarray:
     pixels = read_pixels(path)
     if is_dicom(path):
         raise RetinaError("it is a DICOM photograph, not a label file")
-    with Image.open(path) as image:
+    with suppress(UnidentifiedImageError), Image.open(path) as image:  # Pillow lacks some TIFFs
         coding = coding or image.info.get(CODING_TAG)
         if image.mode == "P" and (coding == "index" or not _is_pure(as_photograph(pixels))):
             indices = read_pixels(path, palette=False)
             if indices.max() <= UNKNOWN:  # the palette only makes the indices visible
                 pixels = indices
-    if pixels.ndim == 2:
-        return _from_grey(pixels, coding)
-    colours = as_photograph(pixels)
-    if np.array_equal(colours[..., 0], colours[..., 1]) and np.array_equal(
-        colours[..., 0], colours[..., 2]
-    ):
-        return _from_grey(colours[..., 0], coding)
-    return _from_colours(colours, coding)
+    plain = pixels if pixels.ndim == 2 else as_photograph(pixels)
+    if plain.ndim == 3 and all(np.array_equal(plain[..., 0], plain[..., c]) for c in (1, 2)):
+        plain = plain[..., 0]
+    labels = _from_grey(plain, coding) if plain.ndim == 2 else _from_colours(plain, coding)
+    if coding is None and np.count_nonzero(labels) > MOST_VESSEL * labels.size:
+        raise RetinaError("most of it would be vessel; the background must be black")
+    if not labels.any() and pixels.ndim == 3 and (pixels != pixels[0, 0]).any():
+        raise RetinaError("what is drawn in it is black or too dark to be a label")
+    return labels
 
 
 def _from_grey(pixels: np.ndarray, coding: Coding | None) -> np.ndarray:
     brightest = pixels.max()
     if coding == "index" or (coding is None and 1 < brightest <= UNKNOWN):
         return check_labels(pixels.astype(np.int32))
+    # Soft edges and JPEG give many levels. A few more than two are classes of some other coding.
+    levels = np.unique(pixels[pixels > 0])
+    if 1 < len(levels) < 8 and levels[0] < 0.9 * brightest and pixels.min() == 0:
+        raise RetinaError(f"its grey levels 0, {', '.join(map(str, levels))} are no known coding")
     if not _is_pure(pixels, brightest):
         raise RetinaError("it has many grey levels, so it is neither a mask nor class indices")
     white = COLOURS[coding].index(WHITE) if coding in COLOURS else UNKNOWN
@@ -126,6 +133,8 @@ def _colour_coding(counts: np.ndarray) -> Coding:
         raise RetinaError(
             "its coding is ambiguous: blue is a vein in RITE and unknown in RRWNet; name the coding"
         )
+    if present(YELLOW):
+        raise RetinaError("it has yellow, which is in no known coding")
     return "rrwnet" if rrwnet else "rite"
 
 

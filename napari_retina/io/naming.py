@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from napari_retina.io.finding import find_images
+from napari_retina.io.finding import find_images, without_image_suffix
 
 
 def result_names(names: Sequence[Path]) -> list[Path]:
     """`a/eye.jpg` gives `a/eye.png`, unless another name shares its stem: then `a/eye.jpg.png`."""
-    results = [name.with_suffix(".png") for name in names]
+    results = [name.with_name(without_image_suffix(name) + ".png") for name in names]
     while clashes := [i for i in _clashing(results) if results[i].stem != names[i].name]:
         for index in clashes:
             results[index] = names[index].with_name(names[index].name + ".png")

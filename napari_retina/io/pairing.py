@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from napari_retina.errors import RetinaError
-from napari_retina.io.finding import IMAGE_SUFFIXES, find_image_names
+from napari_retina.io.finding import IMAGE_SUFFIXES, find_image_names, without_image_suffix
 from napari_retina.io.mask_sets import one_name_for_each_set
 
 # Words that say what a file holds or who made it, not which eye it shows.
 ROLE_WORDS = re.compile(
     r"(?<![^\W\d_])"
-    r"(?:(?:av)?manual[12]?|(?<!\d)(?:1st|2nd)ho|ah|vk|gt|av|fov|disc|test|train(?:ing)?"
+    r"(?:(?:av)?manual[12]?|(?<!\d)(?:1st|2nd)ho|(?<=\.)(?:ah|vk)$|gt|av|fov|test|train(?:ing)?"
     r"|masks?|labels?|vessels?|pred(?:ictions?)?|seg(?:mentation)?|image|img|im)"
     r"(?![^\W\d_])"
 )
@@ -53,7 +53,7 @@ def pair_names(first: dict[Path, Path], second: dict[Path, Path]) -> list[tuple[
             for path, name in names.items():
                 groups[name.parent, reading(name)][side].append(path)
         for ours, theirs in groups.values():
-            if len(ours) == len(theirs) == 1:
+            if len(ours) == len(theirs) == 1 and not _of_two_splits(ours[0], theirs[0]):
                 pairs.append((ours[0], theirs[0]))
                 del waiting[0][ours[0]], waiting[1][theirs[0]]
     if not pairs:
@@ -62,14 +62,19 @@ def pair_names(first: dict[Path, Path], second: dict[Path, Path]) -> list[tuple[
     return sorted(pairs)
 
 
+def _of_two_splits(*files: Path) -> bool:
+    splits = [set(re.findall("train|test", _stem(file))) for file in files]
+    return all(splits) and splits[0] != splits[1]
+
+
 def _stem(name: Path) -> str:
-    return unicodedata.normalize("NFC", name.stem).casefold()
+    return unicodedata.normalize("NFC", without_image_suffix(name)).casefold()
 
 
 def _with_extension(name: Path) -> str:
     """`eye.tif` and its labels `eye.tif.png` read the same."""
     stem = _stem(name)
-    return stem if stem.endswith(IMAGE_SUFFIXES) else stem + name.suffix.lower()
+    return stem if stem.endswith(IMAGE_SUFFIXES) else _stem(Path(name.name + ".png"))
 
 
 def _identity(name: Path) -> tuple[str | int, ...]:

@@ -4,13 +4,14 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from napari_retina.errors import RetinaError
 from napari_retina.io.atomic import write_atomically
+from napari_retina.io.finding import PROJECT_FILE
 from napari_retina.store.entry import Entry, Work
 
 
@@ -75,11 +76,11 @@ class Autosaver:
         def copy_and_claim() -> None:
             # Not copytree, which would also copy a folder's being read-only.
             for file in old.rglob("[!.]*"):
-                if file.is_file() and file.suffix != ".lock":
+                if file.is_file() and file.suffix != ".lock" and file != old / PROJECT_FILE:
                     write_atomically(new / file.relative_to(old), file.read_bytes())
             with self._guard:
                 for entry in [entry for entry in self._claims if entry.folder == old]:
-                    claim, moved = self._claims.pop(entry), Entry(new, entry.key)
+                    claim, moved = self._claims.pop(entry), replace(entry, folder=new)
                     claim.lock.release()
                     self._claims[moved] = _Claim(_lock(moved), Work(), claim.latest, claim.is_open)
 
@@ -108,6 +109,7 @@ class Autosaver:
             work = claim.latest
             try:
                 if work is not claim.stored:
+                    entry.check_place()
                     if not claim.lock.is_locked:
                         claim.lock.acquire()
                     entry.write(work, claim.stored)

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +21,11 @@ def open_draft(autosaver: Autosaver, photograph: np.ndarray) -> tuple[Entry, Wor
     """The draft is found by the pixels, so it follows a file that is renamed or moved."""
     rows, cols = photograph.shape[:2]
     key = f"{cols}x{rows}-{hashlib.sha256(photograph.data).hexdigest()[:24]}"
-    for copy in count(1):  # each window that shows the photograph has a draft of its own
-        entry = Entry(data_folder() / "drafts", f"{key}-{copy}")
+    # Each window that shows the photograph has a draft of its own. The newest comes first.
+    folder = data_folder() / "drafts"
+    earlier = sorted((folder / "records").glob(f"{key}-*.json"), key=lambda p: -p.stat().st_mtime)
+    for name in chain((path.stem for path in earlier), (f"{key}-{copy}" for copy in count(1))):
+        entry = Entry(folder, name, in_project=False)
         with suppress(InUseError):
             return entry, autosaver.open(entry)
     raise AssertionError

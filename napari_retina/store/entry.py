@@ -13,6 +13,7 @@ from napari_retina.errors import RetinaError, naming
 from napari_retina.imaging.field import FieldOfView
 from napari_retina.imaging.frame import Frame
 from napari_retina.io.atomic import write_atomically
+from napari_retina.io.finding import PROJECT_FILE
 from napari_retina.io.labels import read_labels, write_labels
 from napari_retina.models.prediction import Prediction
 from napari_retina.store.record import ImageRecord, State, read_versioned
@@ -68,6 +69,12 @@ class Work:
 class Entry:
     folder: Path
     key: str
+    in_project: bool = True
+
+    def check_place(self) -> None:
+        """Writing would otherwise make the folder anew, where nobody would look for it."""
+        if self.in_project and not (self.folder / PROJECT_FILE).exists():
+            raise RetinaError("the project folder was moved, renamed or unplugged")
 
     def file(self, kind: str, suffix: str) -> Path:
         return self.folder / kind / (self.key + suffix)
@@ -75,7 +82,11 @@ class Entry:
     def read(self) -> Work:
         record = self.read_record()
         corrections = _read_index(self.file("corrections", ".png"))
-        return Work(record, self._read_prediction(record), corrections)
+        try:
+            return Work(record, self._read_prediction(record), corrections)
+        except RetinaError:  # a prediction can be made again, and must not lock corrections away
+            work = Work(record, None, self.read_labels() if record.state == "done" else corrections)
+            return work.noting(state="new") if record.state == "segmented" else work
 
     def read_record(self) -> ImageRecord:
         path = self.file("records", ".json")
@@ -104,6 +115,8 @@ class Entry:
             write_labels(corrections, work.corrections, "index")
         if work.prediction is not None and work.prediction is not stored.prediction:
             self._write_prediction(work.prediction)
+        if work.prediction is None and stored.prediction is not None:
+            self.file("predictions", ".png").unlink(missing_ok=True)
         if work.corrections is None:
             corrections.unlink(missing_ok=True)
         if work.record != stored.record and is_done:

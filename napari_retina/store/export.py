@@ -53,6 +53,8 @@ def export_project(
         progress(index / len(keys))
         row: dict[str, object] = {"file": key}
         with report.about(key):
+            if overwrite:
+                _withdraw(out, name, formats)
             if _export_image(project, key, out, name, formats, everything, row):
                 report.done.append(key)
         rows.append(row | {"problem": report.failed.get(key, "")})
@@ -90,6 +92,14 @@ def _check_destination(
     for path in (out / name for name in (*formats, MANIFEST)):
         if path.exists() and not overwrite:
             raise RetinaError(f"{path} exists; choose an empty folder, or overwrite")
+
+
+def _withdraw(out: Path, name: Path, formats: Sequence[str]) -> None:
+    """Delete an earlier export's files of an image, which may no longer be fit to use."""
+    for kind in formats:
+        if (out / kind / EXPORT_MARKER).exists():
+            for part in {"masks": STRUCTURES, "training": ("images", "labels")}.get(kind, [""]):
+                (out / kind / part / name).unlink(missing_ok=True)
 
 
 def _export_image(

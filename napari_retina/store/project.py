@@ -59,14 +59,19 @@ class Project:
         return "ok" if record.photograph_sha256 in ("", self.sha256(key)) else "changed"
 
     def establish(self) -> None:
-        """Write the project file and, if the photographs do not lead here, a note of the place."""
+        """Write the project file."""
         images = self.images
         if self.folder.is_relative_to(images):  # so that the two can move together
             images = Path(*[".."] * len(self.folder.relative_to(images).parts))
         content = ProjectFile(images=images.as_posix()).model_dump_json(indent=2)
         write_atomically(self.folder / PROJECT_FILE, content.encode())
-        if self.folder != self.images / FOLDER_NAME:
-            with suppress(OSError):  # the project can still be opened by its own folder
+
+    def remember_place(self) -> None:
+        """Make this the project that opening the photographs' folder leads to."""
+        with suppress(OSError):  # the project can still be opened by its own folder
+            if self.folder == self.images / FOLDER_NAME:
+                _place_note(self.images).unlink(missing_ok=True)
+            else:
                 write_atomically(_place_note(self.images), os.fsencode(self.folder))
 
 
@@ -83,6 +88,7 @@ def open_project(path: PathLike, at: PathLike | None = None, create: bool = True
         )
     if not path.is_dir():
         raise RetinaError(f"{path} is not a folder")
+    note, beside = _place_note(path), path / FOLDER_NAME
     if at is not None:
         project = Project(path, Path(at).resolve())
         if (project.folder / PROJECT_FILE).is_file():
@@ -91,9 +97,11 @@ def open_project(path: PathLike, at: PathLike | None = None, create: bool = True
             raise RetinaError(f"{at} holds other files; a new project needs a folder of its own")
         with naming(at):
             project.establish()
+        # A second grader's project must not take the folder over from the first one's.
+        if project.folder == beside or not (note.exists() or beside.exists()):
+            project.remember_place()
         return project
 
-    note, beside = _place_note(path), path / FOLDER_NAME
     folder = Path(os.fsdecode(note.read_bytes())) if note.exists() else beside
     if (folder / PROJECT_FILE).is_file():
         return Project(path, open_project(folder).folder)
@@ -111,6 +119,7 @@ def open_project(path: PathLike, at: PathLike | None = None, create: bool = True
     except OSError:
         with naming("no project folder can be made"):
             (project := Project(path, note.with_suffix(""))).establish()
+        project.remember_place()
     return project
 
 

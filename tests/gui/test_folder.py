@@ -162,6 +162,8 @@ def test_changed_missing_and_bad_photographs(walking, photos, photograph):
     gui.key("A")
     gui.drag(SPOT)
     corrected = gui.labels.copy()
+    click_row(gui, 2)
+    key(gui, "W")
     Image.fromarray(photograph // 2).save(photos / "a.png")
     (photos / "b.png").unlink()
     Image.fromarray(photograph[:500]).save(photos / "c.png")
@@ -175,11 +177,12 @@ def test_changed_missing_and_bad_photographs(walking, photos, photograph):
         (2, "changed size"),
         (3, "not an image"),
     ]:
-        click_row(gui, row)
+        key(gui, "PageDown")
+        assert gui.app.folder.key == gui.app.folder.order[row]
         assert cause in gui.message
         assert len(gui.viewer.layers) == 0
     gui.press("Ungradable")
-    assert states(gui) == ["in progress", "segmented", "segmented", "ungradable"]
+    assert states(gui) == ["in progress", "segmented", "done", "ungradable"]
 
 
 def test_import_and_a_second_reader(walking, tmp_path, labels):

@@ -10,7 +10,6 @@ from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
 
 import napari_retina as retina
-from napari_retina.gui.panels import widgets
 from napari_retina.sample_data import PHOTOGRAPH
 from tests.gui.driver import CONTROL
 
@@ -156,9 +155,11 @@ def test_the_panel_fits_a_small_screen(gui):
     gui.segment()
     assert gui.main.width() <= 1366
     assert gui.main.height() <= 768
-    page = gui.panel.findChild(widgets.Page)
-    assert not page.verticalScrollBar().isVisible()
-    assert page.widget().width() <= page.viewport().width()
+    for title in ("Review", "Inspect", "Folder", "In/out", "Label"):
+        gui.tab(title)
+        page = gui.panel.tabs.currentWidget()
+        assert not page.verticalScrollBar().isVisible()
+        assert page.widget().width() <= page.viewport().width()
 
 
 def test_the_panel_opens_without_torch():
@@ -177,3 +178,23 @@ sys.exit("torch" in sys.modules)
 )
 def test_every_manifest_command_resolves(command):
     assert callable(import_python_name(command.python_name))
+
+
+def test_keys_act_on_the_photograph_whose_layer_is_selected(gui, photograph):
+    first = gui.document
+    gui.key("A")
+    gui.drag(*STROKE)
+    gui.viewer.add_image(photograph[::-1], name="other")
+    second = gui.document
+    gui.key("V")
+    gui.drag(*STROKE)
+    gui.viewer.layers.selection.active = first.labels_layer
+    gui.key("Z", CONTROL)
+    assert (first.labels_layer.data.any(), second.labels_layer.data.any()) == (False, True)
+
+    gui.viewer.layers.remove("eye")
+    gui.wait(lambda: gui.document is second and second.layer.visible)
+    gui.viewer.add_image(photograph[::-1], name="again")
+    assert gui.app.workspace.documents == [second]
+    second.layer.scale = (3, 3)
+    assert second.labels_layer.data_to_world((10, 20)) == pytest.approx((30, 60))

@@ -7,7 +7,7 @@ import napari
 from qtpy.QtGui import QHideEvent, QShowEvent
 from qtpy.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
-from napari_retina.gui.actions import bind_keys
+from napari_retina.gui.actions import bind_keys, bind_walking_keys
 from napari_retina.gui.app import app_for
 from napari_retina.gui.image_layers import is_photograph
 from napari_retina.gui.panels import widgets
@@ -59,6 +59,7 @@ class RetinaPanel(QWidget):
         workspace.saving_problem.connect(self._show_saving_problem)
         workspace.switched.connect(self._list_photographs)
         workspace.layer_added.connect(partial(bind_keys, self.app))
+        bind_walking_keys(self.app, napari_viewer)
         events = workspace.layers.events
         events.inserted.connect(self._on_inserted)
         for event in (events.removed, events.reordered, events.renamed):

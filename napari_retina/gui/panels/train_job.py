@@ -96,7 +96,7 @@ class JobPage(widgets.Page):
     def _show_pictures(self) -> None:
         row = max(0, self.table.currentIndex().row())
         picture = QLabel()
-        width = min(1800, self.screen().availableGeometry().width() - 60)
+        width = max(900, (self.window() or self).width() - 60)
         pixmap = QPixmap(str(self.trainer.job.picture(row)))
         picture.setPixmap(pixmap.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation))
         dialog = QDialog(self)

@@ -14,11 +14,15 @@ from napari_retina.gui.trainer import Request
 from napari_retina.jobs.fine_tuning import ADVANCED, DEFAULT_MINUTES, default_settings
 
 SOURCES = ("the project's done images", "folders of images and labels")
-WHOLE_NUMBERS = ("crop", "batch", "seed")
-SMALL_NUMBERS = ("learning_rate", "weight_decay")
+DECIMALS_AND_STEP = {
+    **dict.fromkeys(("crop", "batch", "seed"), (0, 1.0)),
+    **dict.fromkeys(("learning_rate", "weight_decay"), (5, 1e-4)),
+    "minutes": (2, 1.0),
+}
 
 
-def _number(name: str, decimals: int, step: float, tooltip: str = "") -> QDoubleSpinBox:
+def _number(name: str, tooltip: str) -> QDoubleSpinBox:
+    decimals, step = DECIMALS_AND_STEP.get(name, (2, 0.1))
     box = QDoubleSpinBox()
     box.setObjectName(name)
     box.setDecimals(decimals)
@@ -53,23 +57,10 @@ class SetupPage(widgets.Page):
         self.folders.native.hide()
         self.source.currentIndexChanged.connect(self._show_folders)
         self.scratch = widgets.check_box("From scratch: its design, not its weights", False)
-        self.minutes = _number("minutes", 2, 1)
+        self.minutes = _number("minutes", "Time for training steps.")
         self.minutes.setValue(DEFAULT_MINUTES)
 
-        self.advanced = {
-            name: _number(
-                name,
-                *(
-                    (0, 1)
-                    if name in WHOLE_NUMBERS
-                    else (5, 1e-4)
-                    if name in SMALL_NUMBERS
-                    else (2, 0.1)
-                ),
-                meaning,
-            )
-            for name, (_, meaning) in ADVANCED.items()
-        }
+        self.advanced = {name: _number(name, meaning) for name, (_, meaning) in ADVANCED.items()}
         advanced = _form({name.replace("_", " "): box for name, box in self.advanced.items()})
         advanced.hide()
         unfold = widgets.check_box("Advanced", False)
@@ -114,7 +105,8 @@ class SetupPage(widgets.Page):
                 self.advanced[name].setValue(value)
 
     def _start(self) -> None:
-        folders = (self.folders["images"].value, self.folders["labels"].value)
+        chosen = self.folders.asdict()
+        folders = (chosen["images"], chosen["labels"])
         with self.app.workspace.reporting():
             from_folders = self.source.currentIndex() == 1
             if from_folders and Path() in folders:
