@@ -14,7 +14,7 @@ from napari_retina.vessels.scores import mean_scores
 TYPED_SETS = {"DRIVE": "av", "HRF": "av", "LES-AV": "av"}
 VESSEL_SETS = {"DRIVE": "vessels", "STARE": "vessels", "CHASE_DB1": "vessels"}
 TYPE_SCORES = (
-    *("av_dice", "av_accuracy", "av_cldice", "vessel_dice"),
+    *("av_dice", "av_accuracy", "av_cldice", "vessel_dice", "vessel_specificity"),
     *("all_f1", "all_acc", "line_f1", "line_acc", "branches", "tree_length", "vessel_rate"),
 )
 VESSEL_SCORES = (

@@ -15,6 +15,7 @@ from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
 from benchmarks.timing import seconds, show
+from napari_retina.gui.trainer import Request
 from napari_retina.io.finding import find_images
 from tests.gui.driver import CONTROL, LEFT, NO_BUTTON, Driver
 
@@ -91,6 +92,16 @@ def time_tools(gui, rng):
                 show(f"{name}: {when}, 95th percentile", 1000 * np.percentile(values, 95), "ms")
 
 
+def time_tools_while_training(gui, data):
+    trainer, hrf = gui.app.trainer, data / "HRF/test"
+    trainer.start(Request((hrf / "images", hrf / "av"), "compact", minutes=10), lambda _: True)
+    gui.wait(lambda: trainer.status and trainer.status.step)
+    print("While a fine-tuning job runs:")
+    time_tools(gui, np.random.default_rng(0))
+    trainer.stop()
+    gui.wait(lambda: not trainer.is_running)
+
+
 def time_inspection(gui, reference):
     inspector = gui.app.inspector
     for name, start in [
@@ -161,6 +172,7 @@ def main(data: Path, switches: int = 200):
         )
         show("from the graph to the review list", seconds(lambda: settle(gui)), "s")
         time_tools(gui, np.random.default_rng(0))
+        time_tools_while_training(gui, data)
         time_switches(gui, switches)
         time_large_folder(gui, Path(scratch, "large"), find_images(images)[0])
         gui.app.lookahead.stop()
