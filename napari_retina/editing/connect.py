@@ -6,7 +6,7 @@ import numpy as np
 from napari_retina.editing.draw import draw_vessel, joined_up
 from napari_retina.editing.edit import Edit, Point
 from napari_retina.editing.evidence import DIRECTIONS, sample
-from napari_retina.editing.marching import BARE_SPEED, Front, snapped, strength
+from napari_retina.editing.marching import BARE_SPEED, Front, labelled_in, snapped, strength
 from napari_retina.editing.scene import Scene
 from napari_retina.vessels.classes import UNKNOWN
 from napari_retina.vessels.skeleton import box_around
@@ -26,8 +26,7 @@ def connect(scene: Scene, point: Point, label: int = UNKNOWN) -> Edit:
     start = snapped(evidence, evidence.to_frame(clicked))
     box = box_around(start[None], REACH, evidence.frame.shape)
     pixels = np.moveaxis(np.mgrid[box], 0, -1)
-    rows, cols = evidence.to_native(pixels[:, 0])[:, 0], evidence.to_native(pixels[0])[:, 1]
-    labelled = sample(scene.labels, np.dstack(np.meshgrid(rows, cols, indexing="ij"))) > 0
+    labelled = labelled_in(scene, box)
     # A labelled vessel's wall is a goal, and no road to travel along.
     walls = cv2.dilate(labelled.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
     strengths = strength(evidence, box)

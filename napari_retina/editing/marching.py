@@ -5,13 +5,15 @@ import numpy as np
 import skfmm
 from scipy.ndimage import gaussian_filter1d
 
-from napari_retina.editing.evidence import DIRECTIONS, Evidence
+from napari_retina.editing.evidence import DIRECTIONS, Evidence, sample
+from napari_retina.editing.scene import Scene
 from napari_retina.vessels.skeleton import NEIGHBOURS, Box, box_around
 
 MOST_POINTS = 70_000  # a larger box is marched on a coarser grid, to answer in time
 LINE_SHARE = 0.3  # of the evidence; the rest is the model's
 LINE_ALONE = 0.55  # worth of a line response when there is no model to agree
 SNAP = 3  # pixels by which a click may miss the centreline
+ON_LABELS = 0.25  # the most that evidence counts on a labelled vessel
 BARE_SPEED = 0.06  # where there is no evidence at all; the best evidence gives about 1
 
 
@@ -78,8 +80,16 @@ class Front:
         return int(row), int(col)
 
 
-def path_between(evidence: Evidence, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+def labelled_in(scene: Scene, box: Box) -> np.ndarray:
+    pixels = np.moveaxis(np.mgrid[box], 0, -1)
+    return sample(scene.labels, scene.evidence.to_native(pixels)) > 0
+
+
+def path_between(scene: Scene, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    evidence = scene.evidence
     length = np.hypot(*(end - start))
     box = box_around(np.array([start, end]), 12 + min(0.35 * length, 80), evidence.frame.shape)
     strengths = strength(evidence, box, (end - start) / max(length, 1))
+    # The vessel wanted is one that is not labelled, so those that are make no short cut.
+    np.minimum(strengths, ON_LABELS, out=strengths, where=labelled_in(scene, box))
     return Front(strengths, box, end).path_from(start)

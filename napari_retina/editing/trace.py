@@ -18,5 +18,5 @@ def trace(scene: Scene, points: Sequence[Point], label: int = UNKNOWN) -> Edit:
     if not any(map(scene.contains, points)):
         return Edit()
     stops = [snapped(evidence, point) for point in evidence.to_frame(np.reshape(points, (-1, 2)))]
-    legs = [path_between(evidence, start, end) for start, end in pairwise(stops)]
+    legs = [path_between(scene, start, end) for start, end in pairwise(stops)]
     return draw_vessel(scene, np.vstack(legs), label) if legs else Edit()

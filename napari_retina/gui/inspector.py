@@ -80,12 +80,11 @@ class Inspector(QObject):
                 responses.stack,
                 name="orientation responses",
                 contrast_limits=(0, np.percentile(responses.stack[:, ::8, ::8], 99.9) + 1e-6),
-                scale=(responses.angles[1], 1, 1),  # the slider then counts degrees
-                axis_labels=("angle", *document.layer.axis_labels),
+                axis_labels=(f"angle ×{responses.angles[1]:.0f}°", *document.layer.axis_labels),
                 **(place | {"units": ("pixel", *place["units"])}),
             )
-            self.workspace.show_derived(hues, "below labels")
-            self.workspace.show_derived(stack, "below labels")
+            self.workspace.show_derived(hues, "above labels")
+            self.workspace.show_derived(stack, "above labels")
 
         self._start(compute, show)
 

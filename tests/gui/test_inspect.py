@@ -47,7 +47,7 @@ def test_orientations_line_up_and_have_a_slider(gui, labels):
     gui.key("V")
     for learned in (False, True):
         show(gui, "Orientations", learned=learned)
-        assert gui.viewer.dims.range[0] == (0, 345, 15)
+        assert (gui.viewer.dims.nsteps[0], gui.viewer.dims.axis_labels[0]) == (24, "angle ×15°")
         hues = gui.viewer.layers["orientation as hue"]
 
         def brightness(points, hues=hues):

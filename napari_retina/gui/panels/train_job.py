@@ -2,7 +2,7 @@
 
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QPixmap, QTextCursor
-from qtpy.QtWidgets import QDialog, QLabel, QPlainTextEdit, QProgressBar, QVBoxLayout
+from qtpy.QtWidgets import QDialog, QLabel, QPlainTextEdit, QProgressBar, QSizePolicy, QVBoxLayout
 
 from napari_retina.gui.app import App
 from napari_retina.gui.panels import widgets
@@ -46,6 +46,7 @@ class JobPage(widgets.Page):
         self.adopt.clicked.connect(self._adopt)
         self.log = QPlainTextEdit()
         self.log.setReadOnly(True)
+        self.log.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.log.setFocusPolicy(widgets.NO_FOCUS)
 
         self.fill(
