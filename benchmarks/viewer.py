@@ -94,7 +94,7 @@ def time_tools(gui, rng):
 
 def time_tools_while_training(gui, data):
     trainer, hrf = gui.app.trainer, data / "HRF/test"
-    trainer.start(Request((hrf / "images", hrf / "av"), "compact", minutes=10), lambda _: True)
+    trainer.start(Request((hrf / "images", hrf / "av"), "compact", minutes=10), lambda *_: True)
     gui.wait(lambda: trainer.status and trainer.status.step)
     print("While a fine-tuning job runs:")
     time_tools(gui, np.random.default_rng(0))

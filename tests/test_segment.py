@@ -79,7 +79,8 @@ def test_bad_model_files_are_refused(tmp_path):
         (b"\x80\x04a pickle", "not a safetensors file"),
         (file_with(None), "not a napari-retina model"),
         (file_with(card | {"format_version": 99}), "newer"),
-        (file_with(card), "does not hold the weights"),
+        (file_with(card), "checksum"),
+        (shipped.read_bytes()[:-999] + bytes(999), "checksum"),
     ]:
         path.write_bytes(content)
         with pytest.raises(retina.RetinaError, match=cause):

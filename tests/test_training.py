@@ -12,6 +12,7 @@ from PIL import Image
 
 import napari_retina as retina
 from napari_retina.jobs import process
+from napari_retina.jobs.comparison import ComparedImage, Comparison
 from napari_retina.jobs.fine_tuning import ADVANCED, default_settings, fine_tuning_recipe
 from napari_retina.jobs.folder import JobFolder
 from napari_retina.jobs.recipe import DataSet, Loss, Stage
@@ -167,6 +168,8 @@ def test_each_advanced_setting_changes_the_trained_weights(tmp_path, folders):
     [
         ({"rate": 1}, "no setting 'rate'"),
         ({"batch": 0}, "batch"),
+        ({"crop": 400}, "multiple of 32"),
+        ({"seed": -1}, "seed"),
         ({"dice": 0, "bce": 0}, "above 0"),
     ],
 )
@@ -227,3 +230,15 @@ def test_running_out_of_memory_is_put_in_plain_words(tmp_path, folders, monkeypa
     monkeypatch.setattr(Run, "_step", lambda run: torch.empty(2**60, dtype=torch.uint8))
     assert main(job) == 1
     assert job.read_status().message.startswith("there is not enough memory")
+
+
+def test_better_vessels_do_not_excuse_worse_types():
+    untyped = ComparedImage(name="mask", before={"vessel_dice": 0.7}, after={"vessel_dice": 0.9})
+    for types_after in ({"av_dice": 0.1}, {}):
+        typed = ComparedImage(
+            name="typed",
+            before=untyped.before | {"av_dice": 0.7},
+            after=untyped.after | types_after,
+        )
+        assert Comparison(images=(untyped, typed)).verdict == "not better"
+    assert Comparison(images=(untyped,)).verdict == "better"

@@ -21,14 +21,13 @@ PICTURE_WIDTH = 900
 
 
 def write_comparison(job: JobFolder, recipe: Recipe, validation: Validation) -> None:
-    rival = recipe.compare_with or recipe.start_from
-    if rival is None or not job.best_model.exists():
+    if not (job.rival_model.exists() and job.best_model.exists()):
         return
     images = []
     for index, (name, (photograph, labels)) in enumerate(validation.items()):
         found = [
             predict(photograph, model, recipe.device, check=False).labels
-            for model in (rival, job.best_model)
+            for model in (job.rival_model, job.best_model)
         ]
         before, after = (
             {

@@ -37,7 +37,7 @@ class Run:
         self.job = job
         self.recipe = job.read_recipe()
         self.schedule = self.recipe.schedule
-        self.model = _starting_model(self.recipe)
+        self.model = _starting_model(self.recipe, job)
         self.data = load_data(self.recipe, self.model.device)
         self.optimiser = torch.optim.AdamW(
             self.model.network.parameters(), weight_decay=self.schedule.weight_decay, fused=True
@@ -180,15 +180,12 @@ class Run:
         )
 
 
-def _starting_model(recipe: Recipe) -> Model:
+def _starting_model(recipe: Recipe, job: JobFolder) -> Model:
     torch.manual_seed(recipe.seed)
     network = build_network(recipe.design, choose_device(recipe.device))
     card = ModelCard(name=recipe.name, design=recipe.design)
-    for stage in recipe.stages:
-        if stage.crop % network.size_multiple:
-            raise RetinaError(f"the crop must be a multiple of {network.size_multiple} px")
     if recipe.start_from:
-        start = load_model(recipe.start_from, "cpu")
+        start = load_model(job.start_model, "cpu")
         network.load_state_dict(start.network.state_dict())
         # The terms of the parent's data still bind the result.
         card = card.model_copy(

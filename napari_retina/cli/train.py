@@ -68,11 +68,11 @@ def train(
 
     process.start(job, settings)
     status = _follow(job)
-    if status.state == "failed":
-        raise RetinaError(f"{status.message} (the log is {job.log})")
     if job.best_model.exists():
         write_atomically(out, job.best_model.read_bytes())
         report(f"Wrote {out}")
+    if status.state == "failed":
+        raise RetinaError(f"{status.message} (the log is {job.log})")
     if comparison := job.read_comparison():
         report(comparison.summary())
     if status.state == "stopped":

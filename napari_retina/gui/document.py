@@ -44,6 +44,7 @@ class Document(QObject):
         self.work = work
         self.derived: dict[str, Layer] = {}
         self._blank = np.zeros(photograph.shape[:2], np.uint8)
+        self.has_history = False  # whether undo or redo could bring an edit back
         self._is_open = True
         self._new_edits, self._new_seconds, self._last_active = 0, 0.0, time.monotonic()
 
@@ -121,7 +122,10 @@ class Document(QObject):
 
     def update(self, work: Work) -> None:
         """Adopt new work. Replacing a person's labels, or putting some in, is one undo step."""
-        is_edit, layer = self.work.is_precious or work.is_precious, self.labels_layer
+        is_edit, layer = (
+            self.has_history or self.work.is_precious or work.is_precious,
+            self.labels_layer,
+        )
         shown, self.work = self.labels, work
         if self.labels is not shown and not np.array_equal(layer.data, self.labels):
             if is_edit:
@@ -168,6 +172,7 @@ class Document(QObject):
 
     def _on_paint(self) -> None:
         self._new_edits += 1
+        self.has_history = True
         self.note_activity()
         self._sync_soon()
 

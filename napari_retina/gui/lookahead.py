@@ -13,7 +13,6 @@ from napari_retina.store.entry import Work
 from napari_retina.store.listing import Photograph, read_photograph
 from napari_retina.store.models import sha256_of
 from napari_retina.store.project import Project
-from napari_retina.store.record import ImageRecord
 
 AHEAD = 3
 PAUSE_MILLISECONDS = 50  # lets the window draw a new photograph first
@@ -62,7 +61,7 @@ class Lookahead(QObject):
         near = [folder.key, *following[:AHEAD], *following[-1:]]
         for key in [*near, *(folder.rows if self.whole_folder else ())]:
             row = folder.rows[key]
-            is_new, is_kept = self._needs_segmenting(row.record), key in neighbours
+            is_new, is_kept = self._needs_segmenting(key), key in neighbours
             is_new &= key in near[: AHEAD + 1] or self.whole_folder
             if not row.problem and (is_new or (is_kept and key not in folder.loaded)):
                 task = partial(self._prepare, folder.project, key, folder.loaded.get(key), is_new)
@@ -71,10 +70,13 @@ class Lookahead(QObject):
                     folder.workspace.say(f"Segmenting {key}…")
                 return
 
-    def _needs_segmenting(self, record: ImageRecord) -> bool:
+    def _needs_segmenting(self, key: str) -> bool:
         """Images that nobody has edited follow the model in use."""
+        record, document = self.folder.rows[key].record, self.folder.document
         if record.state != "segmented":
             return record.state == "new"
+        if key == self.folder.key and document and document.has_history:
+            return False
         try:
             return [model.sha256 for model in record.models] != [sha256_of(self.segmenter.model)]
         except RetinaError:  # the model's file is gone

@@ -18,6 +18,7 @@ class ModelChoice(QObject):
         super().__init__()
         self.lookahead, self.folder = lookahead, lookahead.folder
         self.segmenter, self.workspace = lookahead.segmenter, self.folder.workspace
+        self._earlier: list[str] = []  # without a project, which keeps its own list
         self.folder.opened.connect(self._use_the_projects)
         self.workspace.relocated.connect(self._use_the_projects)
 
@@ -31,8 +32,10 @@ class ModelChoice(QObject):
 
     @property
     def can_go_back(self) -> bool:
+        if self.folder.project is None:
+            return bool(self._earlier)
         with suppress(RetinaError):
-            return len(models.project_models(self.folder.require_project())) > 1
+            return len(models.project_models(self.folder.project)) > 1
         return False
 
     def choose(self, model: str) -> None:
@@ -42,15 +45,20 @@ class ModelChoice(QObject):
 
     def adopt(self, model: str) -> None:
         if self.folder.project is None:
+            self._earlier.append(self.segmenter.model)
             self.choose(model)
         else:
-            models.adopt(self.folder.project, model)
+            for step in (self.segmenter.model, model):  # the first is what Go back returns to
+                models.adopt(self.folder.project, step)
             self._use_the_projects()
         self._announce()
 
     def go_back(self) -> None:
-        models.go_back(self.folder.require_project())
-        self._use_the_projects()
+        if self.folder.project is None:
+            self.choose(self._earlier.pop())
+        else:
+            models.go_back(self.folder.project)
+            self._use_the_projects()
         self._announce()
 
     def import_file(self, path: Path) -> str:

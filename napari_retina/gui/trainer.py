@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from napari_retina.jobs.recipe import Recipe
 from napari_retina.jobs.snapshot import from_folders, from_project, snapshot_data, take_snapshot
 from napari_retina.models.catalog import model_path
 from napari_retina.store.drafts import data_folder
-from napari_retina.store.models import keep_model
+from napari_retina.store.models import keep_model, sha256_of
 
 POLL_MILLISECONDS = 500
 
@@ -42,7 +43,9 @@ class Trainer(QObject):
         self.status: Status | None = None
         self.result: str | None = None  # the job's model, among the user's own
         self.lane = Lane()
-        self.lane.failed.connect(self.workspace.complain)
+        self._launching = Lane()  # apart, as the process cannot be called back once it starts
+        for lane in (self.lane, self._launching):
+            lane.failed.connect(self.workspace.complain)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self.poll)
         self.workspace.quitting.connect(self._timer.stop)
@@ -52,11 +55,27 @@ class Trainer(QObject):
     def is_running(self) -> bool:
         return self.status is not None and self.status.state in ("preparing", "training")
 
-    def start(self, request: Request, confirm: Callable[[list[str]], bool]) -> None:
-        """`confirm` is asked whether to go on without the files that cannot be used."""
+    def verdict_still_holds(self) -> bool:
+        """Whether the job's rival is the model in use, and its images are not another project's."""
+        project, images = self.folder.project, self.job.read_recipe().data[0].images
+        if project and images != project.images and self.job.from_project_marker.exists():
+            return False
+        with suppress(RetinaError):
+            return sha256_of(str(self.job.rival_model)) == sha256_of(self.choice.segmenter.model)
+        return False
+
+    def start(self, request: Request, confirm: Callable[[str, list[str]], bool]) -> None:
+        """`confirm` is asked a question, with details, before anything is left out or given up."""
         self.poll()
-        if self.is_running:
+        if self.is_running or self.lane.busy or self._launching.busy:
             raise RetinaError("A job is running. Wait for it, or stop it.")
+        if self.job.best_model.exists():
+            keep_model(self.job.best_model)  # its folder is about to go
+        is_unfinished = (
+            self.status and self.status.state != "finished" and self.job.checkpoint.exists()
+        )
+        if is_unfinished and not confirm("The last job can still be resumed. Give it up?", []):
+            return
         project = None if request.folders else self.folder.require_project()
         self.workspace.require_saved()
         draft = JobFolder(self.job.path.with_name("next job"))
@@ -64,7 +83,10 @@ class Trainer(QObject):
 
         def prepare(progress: Progress) -> tuple[Recipe, list[str]]:
             source = from_project(project) if project else from_folders(*request.folders or ())
+            shutil.rmtree(draft.path, ignore_errors=True)
             faults = take_snapshot(draft, source, progress)
+            if project:
+                draft.from_project_marker.touch()
             data = snapshot_data(draft, source).model_copy(update={"labels": self.job.labels})
             recipe = fine_tuning_recipe(
                 *(data, request.model, request.minutes),
@@ -78,7 +100,7 @@ class Trainer(QObject):
 
         def launch(prepared: tuple[Recipe, list[str]]) -> None:
             recipe, faults = prepared
-            if faults and not confirm(faults):
+            if faults and not confirm("Train without these?", faults):
                 return
             if process.is_running(self.job):
                 raise RetinaError("Another window has just started a job.")
@@ -90,12 +112,15 @@ class Trainer(QObject):
         self.lane.start(prepare, launch)
 
     def resume(self) -> None:
-        self._run(self.job.read_recipe())
+        if not self._launching.busy:
+            self._run(self.job.read_recipe())
 
     def stop(self) -> None:
         process.request_stop(self.job)
 
     def poll(self) -> None:
+        if self._launching.busy:  # the process does not hold its lock yet, and would seem dead
+            return
         was_running = self.is_running
         self.status = process.current_status(self.job) if self.job.status_file.exists() else None
         if self.is_running:
@@ -113,4 +138,4 @@ class Trainer(QObject):
 
     def _run(self, recipe: Recipe) -> None:
         self.result = None
-        self.lane.start(lambda _: process.start(self.job, recipe), lambda _: self.poll())
+        self._launching.start(lambda _: process.start(self.job, recipe), lambda _: self.poll())

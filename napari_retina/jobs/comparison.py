@@ -20,15 +20,20 @@ class Comparison(Record):
 
     @property
     def measure(self) -> str:
-        typed = all("av_dice" in one.before and "av_dice" in one.after for one in self.images)
-        return "av_dice" if typed else "vessel_dice"
+        return "av_dice" if any("av_dice" in one.before for one in self.images) else "vessel_dice"
+
+    def rows(self) -> dict[str, tuple[float, float]]:
+        """Before and after, for each image that can be judged. Losing the types scores zero."""
+        measure = self.measure
+        return {
+            one.name: (one.before[measure], one.after.get(measure, 0))
+            for one in self.images
+            if measure in one.before
+        }
 
     def means(self) -> tuple[float, float]:
-        """Before and after."""
-        return (
-            fmean(one.before[self.measure] for one in self.images),
-            fmean(one.after[self.measure] for one in self.images),
-        )
+        before, after = zip(*self.rows().values(), strict=True)
+        return fmean(before), fmean(after)
 
     @property
     def verdict(self) -> Literal["better", "not better", "unknown"]:
@@ -41,7 +46,7 @@ class Comparison(Record):
         if not self.images:
             return "Too few images to tell whether it is better: one in five is set aside for that."
         before, after = self.means()
-        count = len(self.images)
+        count = len(self.rows())
         text = (
             f"The new model is {self.verdict}: {self.measure} went from {before:.3f} to "
             f"{after:.3f} on the {count} image{'s' * (count > 1)} set aside."

@@ -52,6 +52,19 @@ class JobFolder:
         return self.path / "best.safetensors"
 
     @property
+    def start_model(self) -> Path:
+        return self.path / "start.safetensors"
+
+    @property
+    def rival_model(self) -> Path:
+        """The one to beat."""
+        return self.path / "rival.safetensors"
+
+    @property
+    def from_project_marker(self) -> Path:
+        return self.path / "from-project"
+
+    @property
     def stop_request(self) -> Path:
         return self.path / "stop"
 
@@ -79,6 +92,13 @@ class JobFolder:
         return Recipe.model_validate_json(self.recipe_file.read_bytes())
 
     def write_recipe(self, recipe: Recipe) -> None:
+        """With copies of the models that it names, which may be replaced before a resume."""
+        rival = recipe.compare_with or recipe.start_from
+        for source, copy in [(recipe.start_from, self.start_model), (rival, self.rival_model)]:
+            if not self.checkpoint.exists():
+                copy.unlink(missing_ok=True)
+                if source is not None:
+                    write_atomically(copy, source.read_bytes())
         write_atomically(self.recipe_file, recipe.model_dump_json(indent=2).encode())
 
     def read_status(self) -> Status:

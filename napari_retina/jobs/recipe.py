@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, ValidationError, model_validator
 
 from napari_retina.errors import RetinaError
 from napari_retina.models.card import Design, Record
@@ -23,7 +23,7 @@ class DataSet(Record):
 
 class Stage(Record):
     until: float = 1  # share of the run
-    crop: int = Field(ge=32, le=4096)
+    crop: int = Field(ge=48, le=4096)
     batch: int = Field(gt=0)
 
 
@@ -41,13 +41,15 @@ class Augmentation(Record):
 class Loss(Record):
     """Weights of the terms."""
 
-    dice: float = 0
-    cldice: float = 0
-    mse: float = 0
-    bce: float = 0
-    type: float = 0  # artery against vein, on vessel pixels only
+    dice: NonNegativeFloat = 0
+    cldice: NonNegativeFloat = 0
+    mse: NonNegativeFloat = 0
+    bce: NonNegativeFloat = 0
+    type: NonNegativeFloat = 0  # artery against vein, on vessel pixels only
     skeleton_iterations: int = 5
-    centreline_gain: float = 0  # MSE and BCE are weighted by 1 + this × the centreline cost map
+    centreline_gain: NonNegativeFloat = (
+        0  # MSE and BCE are weighted by 1 + this × the centreline cost map
+    )
     centreline_from_dice: float = 0.6
 
     @model_validator(mode="after")
@@ -63,7 +65,7 @@ class Schedule(Record):
     epochs: int = Field(default=10, gt=0)  # equal parts of the run, each ending in a validation
     learning_rate: float = Field(gt=0)
     fine_tuning_rate: float = Field(gt=0)  # offered in its place when users fine-tune the result
-    weight_decay: float = 0
+    weight_decay: NonNegativeFloat = 0
     warm_up: float = 0.02  # share of the run
     decay: float = 1  # the last share of the run, in which the rate falls linearly to zero
     plateau_epochs: int | None = None  # without a better score, until the rate is cut to a tenth
@@ -79,7 +81,7 @@ class Schedule(Record):
 
 class Recipe(Record):
     name: str
-    seed: int = 0
+    seed: NonNegativeInt = 0
     device: str = "auto"
     start_from: Path | None = None  # a model file; None: fresh weights
     compare_with: Path | None = None  # the model to beat, if it is not that one
@@ -89,6 +91,12 @@ class Recipe(Record):
     augmentation: Augmentation
     loss: Loss
     schedule: Schedule
+
+    @model_validator(mode="after")
+    def _crops_must_fit(self) -> Self:
+        if any(stage.crop % self.design.size_multiple for stage in self.stages):
+            raise ValueError(f"the crop must be a multiple of {self.design.size_multiple}")
+        return self
 
 
 def read_recipe(path: Path, data_folder: Path = Path()) -> Recipe:

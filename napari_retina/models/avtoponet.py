@@ -87,8 +87,6 @@ def _fusing_block(inputs: int, outputs: int) -> nn.Sequential:
 class AVTopoNet(nn.Module):
     """One pyramid finds the vessels; a second, which sees that result, types them."""
 
-    size_multiple = 4
-
     def __init__(self, cake_wavelets: bool = True) -> None:
         super().__init__()
         fused = sum(WIDTHS) + ORIENTATIONS * cake_wavelets

@@ -1,9 +1,14 @@
 """What a model file says about itself: a JSON object in its safetensors metadata."""
 
+import hashlib
 import json
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+import safetensors.numpy
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from safetensors import SafetensorError, safe_open
 
@@ -32,6 +37,11 @@ class Design(Record):
     window: int | None = Field(default=None, ge=16)  # None: the whole frame at once
     stride: int | None = Field(default=None, ge=1)
 
+    @property
+    def size_multiple(self) -> int:
+        """Of the sides of the network's input, which it halves several times."""
+        return {"compact": 32, "avtoponet": 4, "rfarn": 16}[self.architecture]
+
 
 class DataCredit(Record):
     name: str
@@ -54,6 +64,7 @@ class ModelCard(Record):
     date: str = ""
     steps: int = 0
     validation: dict[str, float] = {}
+    weights_sha256: str = ""
 
 
 def read_card(path: Path) -> ModelCard:
@@ -67,3 +78,20 @@ def read_card(path: Path) -> ModelCard:
         raise RetinaError(f"{path} is damaged or is not a safetensors file ({error})") from error
     except (KeyError, TypeError, json.JSONDecodeError, ValidationError) as error:
         raise RetinaError(f"{path} is not a napari-retina model") from error
+
+
+def weights_sha256(weights: Mapping[str, np.ndarray]) -> str:
+    """Of the tensors' names and bytes, in the order of the names."""
+    digest = hashlib.sha256()
+    for name in sorted(weights):
+        digest.update(name.encode() + weights[name].tobytes())
+    return digest.hexdigest()
+
+
+def read_verified_card(path: Path) -> ModelCard:
+    """Damaged weights would load without complaint, and find nothing."""
+    card = read_card(path)
+    with suppress(TypeError):  # a kind of number that we never write
+        if weights_sha256(safetensors.numpy.load_file(path)) == card.weights_sha256:
+            return card
+    raise RetinaError(f"{path} is damaged: its weights do not match their checksum")

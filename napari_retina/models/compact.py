@@ -30,8 +30,6 @@ class Compact(nn.Module):
     Nothing runs at full size: the stem halves it and a pixel shuffle restores it.
     """
 
-    size_multiple = 2 ** len(WIDTHS)
-
     def __init__(self) -> None:
         super().__init__()
         halvings = [_conv(6, WIDTHS[0], 4, 2), *(_conv(a, b, 3, 2) for a, b in pairwise(WIDTHS))]

@@ -14,7 +14,14 @@ from napari_retina.errors import RetinaError
 from napari_retina.io.atomic import write_atomically
 from napari_retina.io.images import PathLike
 from napari_retina.models.avtoponet import AVTopoNet
-from napari_retina.models.card import METADATA_KEY, Design, ModelCard, ModelId, read_card
+from napari_retina.models.card import (
+    METADATA_KEY,
+    Design,
+    ModelCard,
+    ModelId,
+    read_verified_card,
+    weights_sha256,
+)
 from napari_retina.models.catalog import DEFAULT_MODEL, model_path
 from napari_retina.models.compact import Compact
 from napari_retina.models.devices import choose_device, mixed_precision
@@ -50,7 +57,7 @@ class Model:
     @torch.inference_mode()
     def probabilities(self, inputs: np.ndarray, progress: Callable[[float], None]) -> np.ndarray:
         """Map preprocessed (rows, cols, channels) to (rows, cols, classes)."""
-        design, multiple = self.card.design, self.network.size_multiple
+        design, multiple = self.card.design, self.card.design.size_multiple
         rows, cols = (design.window or -(-side // multiple) * multiple for side in inputs.shape[:2])
         image = torch.from_numpy(inputs).to(self.device).permute(2, 0, 1)
         stride = (design.stride or rows, design.stride or cols)
@@ -67,7 +74,7 @@ def build_network(design: Design, device: torch.device) -> Network:
 def load_model(name_or_file: PathLike = DEFAULT_MODEL, device: str = "auto") -> Model:
     """Load a shipped model by name, or a model file."""
     path = model_path(name_or_file)
-    card = read_card(path)
+    card = read_verified_card(path)
     content = path.read_bytes()
     try:
         network = build_network(card.design, choose_device(device))
@@ -85,5 +92,7 @@ def save_model(model: Model, path: Path) -> None:
         name: (tensor.half() if tensor.ndim > 1 else tensor).cpu().contiguous()
         for name, tensor in model.network.state_dict().items()
     }
-    metadata = {METADATA_KEY: model.card.model_dump_json()}
+    checksum = weights_sha256({name: tensor.numpy() for name, tensor in weights.items()})
+    card = model.card.model_copy(update={"weights_sha256": checksum})
+    metadata = {METADATA_KEY: card.model_dump_json()}
     write_atomically(path, safetensors.torch.save(weights, metadata))

@@ -85,8 +85,6 @@ class Decoder(nn.Module):
 class RFARN(nn.Module):
     """One grey channel in, the vessel logit out. Its attention pools over a 48-px patch."""
 
-    size_multiple = 2 ** len(WIDTHS)
-
     def __init__(self, rcam: bool = True, rsam: bool = True) -> None:
         super().__init__()
         self.side_inputs = nn.ModuleList(_conv(1, width // 2) for width in WIDTHS)

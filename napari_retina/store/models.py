@@ -6,7 +6,7 @@ from pathlib import Path
 
 from napari_retina.errors import naming
 from napari_retina.io.atomic import write_atomically
-from napari_retina.models.card import read_card
+from napari_retina.models.card import read_card, read_verified_card
 from napari_retina.models.catalog import DEFAULT_MODEL, SHIPPED_MODELS, model_path
 from napari_retina.store.drafts import data_folder
 from napari_retina.store.project import Project
@@ -37,7 +37,7 @@ def own_models() -> list[str]:
 
 def keep_model(path: Path, folder: Path | None = None) -> Path:
     """Copy a model file among the user's own, or into another folder. A bad one is refused."""
-    read_card(path)
+    read_verified_card(path)
     kept = (folder or data_folder() / "models") / f"{sha256_of(str(path))[:16]}.safetensors"
     if not kept.exists():
         with naming(kept):
@@ -53,7 +53,7 @@ def project_models(project: Project) -> list[str]:
 
 
 def adopt(project: Project, model: str) -> None:
-    """The file is copied into the project, so that it moves with it."""
+    """A file is copied into the project, so that it moves with it."""
     if model not in SHIPPED_MODELS:
         model = keep_model(Path(model), project.folder / "models").name
     history = _history(project)

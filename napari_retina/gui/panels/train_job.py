@@ -60,6 +60,7 @@ class JobPage(widgets.Page):
             stretch=False,
         )
         self.trainer.changed.connect(self._refresh)
+        app.models.listed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -77,14 +78,12 @@ class JobPage(widgets.Page):
 
     def _show_result(self, comparison: Comparison | None) -> None:
         self.verdict.setText(comparison.summary() if comparison else "")
-        self.adopt.setVisible(comparison is not None and comparison.verdict == "better")
+        is_better = comparison is not None and comparison.verdict == "better"
+        self.adopt.setVisible(is_better and self.trainer.verdict_still_holds())
         rows = []
-        if comparison is not None:
-            measure = comparison.measure
-            rows = [
-                (one.name, f"{one.before[measure]:.3f}", f"{one.after[measure]:.3f}")
-                for one in comparison.images
-            ]
+        for one in comparison.images if comparison else ():
+            scores = comparison.rows().get(one.name) if comparison else None
+            rows.append((one.name, *(f"{score:.3f}" for score in scores or ())))
         widgets.fill_table(self.table, rows)
         self.table.setVisible(bool(rows))
         self.pictures.setVisible(bool(rows))

@@ -121,11 +121,11 @@ class SetupPage(widgets.Page):
             )
             self.app.trainer.start(request, self._confirm)
 
-    def _confirm(self, faults: list[str]) -> bool:
+    def _confirm(self, question: str, faults: list[str]) -> bool:
         buttons = QMessageBox.StandardButton
         box = QMessageBox(self)
         box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText("\n".join(["Train without these?", "", *faults[:12]]))
+        box.setText("\n".join([question, *faults[:12]]))
         box.setDetailedText("\n".join(faults) if len(faults) > 12 else "")
         box.setStandardButtons(buttons.Yes | buttons.No)
         return box.exec() == buttons.Yes
