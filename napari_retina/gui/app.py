@@ -28,8 +28,8 @@ class App:
         self.workspace = Workspace(viewer)
         self.segmenter = Segmenter(self.workspace)
         self.inspector = Inspector(self.workspace, self.segmenter)
+        self.live = LiveScene(self.workspace)  # hears of a switch before the tools that use it
         self.tools = Tools(self.workspace)
-        self.live = LiveScene(self.workspace)
         preview = Preview(self.workspace, self.tools)
         self.mouse = Mouse(self.workspace, self.tools, self.live, preview)
         self.reviewer = Reviewer(self.workspace, self.live, preview, self.mouse)

@@ -50,7 +50,6 @@ class Folder(QObject):
             return project, list_project(project)
 
         def show(result: tuple[Project, dict[str, Row]]) -> None:
-            self.close_photograph()
             previous, (self.project, self.rows) = self.project, result
             self.key, self.loaded = None, {}
             self.images_of[self.project.folder] = self.project.images
@@ -176,7 +175,7 @@ class Folder(QObject):
         if self._is_open(key) and photograph is self.loaded.get(key):
             self.workspace.switch_to(self.document)
             return
-        if key == self.key:
+        if self.document and self.document.entry == self.require_project().entry(key):
             self.close_photograph()
         try:
             if isinstance(photograph, RetinaError):

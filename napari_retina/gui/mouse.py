@@ -54,6 +54,8 @@ class Mouse(QObject):
             self._stops = []
         self.holds_preview = True
         self.preview.clear()
+        if self.live.scene is not None and self.tools.tool not in NAPARI_MODES:
+            self.preview.show(self.live.scene.graph.skeleton, Edit())  # its layer is slow to make
         self._show_hover()
 
     def _listen_to(self, layer: Layer) -> None:

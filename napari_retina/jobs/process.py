@@ -37,12 +37,13 @@ def start(job: JobFolder, recipe: Recipe) -> None:
             stdout=log,
             stderr=log,
             env=KEEP_FREED_MEMORY | dict(os.environ),
-            # Out of reach of the terminal's Ctrl+C, on POSIX and on Windows.
-            start_new_session=True,
+            # Out of reach of the terminal's Ctrl+C, on POSIX and on Windows. With setsid, Linux
+            # would give it a fair share of the CPU whatever its priority.
+            process_group=0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     with suppress(psutil.Error):  # below the GUI, whose clicks must stay quick
-        psutil.Process(process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+        psutil.Process(process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
     while process.poll() is None and not is_running(job):
         time.sleep(0.05)
 

@@ -38,12 +38,11 @@ class Project:
     def recorded(self) -> list[str]:
         """The keys that have been worked on, whether or not their photographs are still there."""
         records = self.folder / "records"
-        return [
-            f"{Path(parent).relative_to(records).as_posix()}/{name[:-5]}".removeprefix("./")
-            for parent, _, names in os.walk(records)
-            for name in names
-            if name.endswith(".json") and not name.startswith(".")
-        ]
+        keys = []
+        for parent, _, names in os.walk(records):
+            prefix = f"{Path(parent).relative_to(records).as_posix()}/".removeprefix("./")
+            keys += [prefix + n[:-5] for n in names if n.endswith(".json") and n[0] != "."]
+        return keys
 
     def keys(self) -> list[str]:
         return sorted({*self.photographs(), *self.recorded()})
