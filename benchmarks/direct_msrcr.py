@@ -1,8 +1,12 @@
 """MSRCR straight from its equations with scikit-image: the yardstick for our fast version."""
 
+import sys
+
 import numpy as np
 from skimage.filters import gaussian
 
+import napari_retina as retina
+from benchmarks.timing import median_seconds, seconds, show
 from napari_retina.imaging.field import find_field_of_view
 from napari_retina.imaging.frame import RIM_WIDTH
 from napari_retina.imaging.retinex import COLOUR_GAIN, SCALES
@@ -24,3 +28,16 @@ def direct_msrcr(photograph):
     return np.rint(255 * np.clip((restored - black) / (white - black), 0, 1) * mask).astype(
         np.uint8
     )
+
+
+def main(path):
+    photograph, direct = retina.load_photograph(path), []
+    show("direct", seconds(lambda: direct.append(direct_msrcr(photograph))), "s")
+    show("ours", median_seconds(retina.msrcr, [photograph] * 3), "s")
+    difference = np.abs(direct[0].astype(int) - retina.msrcr(photograph))
+    show("mean difference", difference.mean(), "of 255")
+    show("largest difference", difference.max(), "of 255")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -6,11 +6,9 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import typer
 
 import napari_retina as retina
-from benchmarks.direct_msrcr import direct_msrcr
 from benchmarks.timing import median_seconds, peak_megabytes, seconds, show
 from napari_retina.io.finding import find_images
 
@@ -25,8 +23,7 @@ def command_seconds(*arguments):
         return seconds(run)
 
 
-def main(data: Path, direct: bool = False):
-    """With --direct, also the direct scikit-image MSRCR on HRF, which takes minutes."""
+def main(data: Path):
     sets = {name: find_images(data / name / "test/images") for name in ("DRIVE", "HRF")}
     for name, files in sets.items():
         show(f"{name}: compact, file to labels", median_seconds(retina.segment, files), "s")
@@ -51,7 +48,6 @@ def main(data: Path, direct: bool = False):
     photograph = retina.load_photograph(sets["HRF"][0])
     labels = retina.segment(photograph)
     reference = retina.read_labels(find_images(data / "HRF/test/av")[0])
-    times = {}
     for function, *arguments in [
         (retina.correct_illumination, photograph),
         (retina.enhance_vessels, photograph),
@@ -62,20 +58,11 @@ def main(data: Path, direct: bool = False):
         (retina.centreline_cost_map, photograph, labels),
         (retina.score, labels, reference),
     ]:
-        times[function] = median_seconds(lambda a, f=function: f(*a), [arguments] * 3)
-        show(f"HRF: {function.__name__}", times[function], "s")
+        time = median_seconds(lambda a, f=function: f(*a), [arguments] * 3)
+        show(f"HRF: {function.__name__}", time, "s")
     show(
         "HRF: orientation stack", retina.orientation_responses(photograph).stack.nbytes / 1e6, "MB"
     )
-
-    if direct:
-        results = []
-        time = seconds(lambda: results.append(direct_msrcr(photograph)))
-        show("HRF: direct MSRCR", time, "s")
-        show("HRF: our MSRCR is faster by", time / times[retina.msrcr], "times")
-        difference = np.abs(results[0].astype(int) - retina.msrcr(photograph))
-        show("HRF: mean difference", difference.mean(), "of 255")
-        show("HRF: largest difference", difference.max(), "of 255")
 
 
 if __name__ == "__main__":

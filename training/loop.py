@@ -159,7 +159,9 @@ class Run:
 
     def _save_model(self, scores: Scores) -> None:
         facts = {
-            "training_data": tuple(dict.fromkeys(self.model.card.training_data + self.data.credits)),
+            "training_data": tuple(
+                dict.fromkeys(self.model.card.training_data + self.data.credits)
+            ),
             "date": datetime.date.today().isoformat(),
             "steps": self.state.step,
             "validation": {name: round(value, 4) for name, value in scores.items()},
