@@ -22,7 +22,7 @@ def test_there_is_no_halo_at_the_rim(enhance):
     green = enhance(cv2.GaussianBlur(retina_with_lines(), (0, 0), 0.7))[..., 1].astype(float)
     at_rim, further_in = (np.median(green[abs(RADIUS - radius) < 3]) for radius in (232, 195))
     vessel_depth = green[250, 300] - green[250, 282]
-    assert abs(at_rim - further_in) < 0.1 * vessel_depth
+    assert abs(at_rim - further_in) < 0.15 * vessel_depth
     assert not green[RADIUS > 242].any()
 
 

@@ -75,9 +75,8 @@ def test_auc_and_scores_inside_the_field_of_view(cli, tmp_path, photograph, labe
     Image.fromarray(photograph).save("eye.png")
     cli("segment", "eye.png", "--out", "p", "--probabilities", "maps")
     retina.write_labels("r/eye.png", np.roll(labels, 1, axis=0))
-    retina.write_labels(
-        "fov/eye_mask.png", retina.find_field_of_view(photograph).mask() * 1, "mask"
-    )
+    Path("fov").mkdir()
+    Image.fromarray(retina.find_field_of_view(photograph).mask()).save("fov/eye_mask.gif")
     result = cli("evaluate", "p", "r", "--fov", "fov", "--probabilities", "maps", "--json")
     scores = json.loads(result.out)
     assert 0.95 < scores["fov_auc"] < scores["vessel_auc"] < 1

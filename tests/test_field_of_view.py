@@ -57,4 +57,4 @@ def test_it_matches_the_published_masks(data, name):
         :4
     ]:
         found = retina.find_field_of_view(retina.load_photograph(image)).mask()
-        assert np.mean(found != (retina.read_labels(mask) > 0)) < 0.02
+        assert np.mean(found != (retina.read_labels(mask, "mask") > 0)) < 0.02

@@ -1,5 +1,6 @@
 import json
 import math
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -33,7 +34,7 @@ def evaluate(
         argument: (folder, dict(pair_folders(predictions, folder).pairs), read)
         for argument, folder, read in [
             ("reference", reference, read_labels),
-            ("field_of_view", fov, read_labels),
+            ("field_of_view", fov, partial(read_labels, coding="mask")),
             ("vessel_probability", probabilities, read_vessel_probability),
         ]
         if folder

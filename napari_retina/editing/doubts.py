@@ -88,7 +88,9 @@ def _type_changes(scene: Scene, course: list[Arm]) -> Iterator[Doubt]:
     typed = np.flatnonzero((classes == ARTERY) | (classes == VEIN)).tolist()
     for present, group in groupby(typed, key=classes.item):
         run, against = list(group), lengths[CROSSING - present]
-        if min(len(run), against) >= shortest:
+        # Only a model can speak against the type that most of a vessel has.
+        is_open = len(run) < 2 * against or "artery" in scene.evidence.maps
+        if is_open and min(len(run), against) >= shortest:
             segments = [
                 s for s, own in groupby(homes[i] for i in run) if len(list(own)) > len(s) / 5
             ]
