@@ -78,7 +78,7 @@ def time_tools(gui, rng):
             if key != "T":
                 times["hover"].append(hover_seconds(gui, point))
             if trial % 2:
-                stroke(gui, point - 50)
+                stroke(gui, point + 40 if key == "J" else point - 50)  # Connect needs bare ground
             if key == "T":  # over 5 to 20% of the field of view
                 angle = rng.uniform(0, 2 * np.pi)
                 click_seconds(

@@ -9,6 +9,7 @@ from statistics import fmean
 import torch
 
 from napari_retina.errors import RetinaError
+from napari_retina.jobs.comparison import ENOUGH_IMAGES
 from napari_retina.jobs.folder import JobFolder, Status
 from napari_retina.jobs.recipe import Recipe
 from napari_retina.models.card import ModelCard
@@ -132,7 +133,9 @@ class Run:
             tracked = [scores[name] for name in self.schedule.tracked if name in scores]
             value = fmean(tracked or [scores["vessel_dice"]])
             self.job.write_status(self._status().model_copy(update={"score": value}))
-            if state.best_score is not None and value <= state.best_score:
+            # One or two images are too few to overrule the end of the schedule.
+            is_trusted = self.progress == 1 and len(self.data.validation) < ENOUGH_IMAGES
+            if state.best_score is not None and value <= state.best_score and not is_trusted:
                 return False
             state.best_score = value
         self._save_model(scores)
