@@ -1,8 +1,9 @@
 import json
 import math
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -30,13 +31,14 @@ def evaluate(
     pairing = pair_folders(predictions, reference)
     for path in pairing.unpaired:
         report(f"Not paired: {path}")
+    sources: list[tuple[str, Path | None, Callable[[Path], Any]]] = [
+        ("reference", reference, read_labels),
+        ("field_of_view", fov, partial(read_labels, coding="mask")),
+        ("vessel_probability", probabilities, read_vessel_probability),
+    ]
     companions = {
         argument: (folder, dict(pair_folders(predictions, folder).pairs), read)
-        for argument, folder, read in [
-            ("reference", reference, read_labels),
-            ("field_of_view", fov, partial(read_labels, coding="mask")),
-            ("vessel_probability", probabilities, read_vessel_probability),
-        ]
+        for argument, folder, read in sources
         if folder
     }
     results = []
