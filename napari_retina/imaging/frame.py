@@ -12,7 +12,10 @@ RIM_WIDTH = 0.004  # share of the diameter over which the rim fades to black
 
 
 class Frame:
-    """The box around a field of view, resampled so that the field is `diameter` px wide."""
+    """The box around a field of view, resampled so that the field is `diameter` px wide.
+
+    A (row, column) in the frame lies at `origin + pixel_size * point` in the photograph.
+    """
 
     def __init__(self, field: FieldOfView, diameter: float) -> None:
         self.field = field
@@ -22,18 +25,17 @@ class Frame:
         self.box = (slice(start[0], stop[0]), slice(start[1], stop[1]))
         self.box_shape = (int(stop[0] - start[0]), int(stop[1] - start[1]))
         self.shape = zoomed(self.box_shape, diameter / field.diameter)
-        # native (row, col) = origin + pixel_size * frame (row, col)
         self.pixel_size = np.divide(self.box_shape, self.shape)
         self.origin = start + (self.pixel_size - 1) / 2
 
     @cached_property
     def mask(self) -> np.ndarray:
-        """True inside the field of view."""
+        """The mask of the field of view, in the frame."""
         return fill_polygon((self.field.outline - self.origin) / self.pixel_size, self.shape)
 
     @cached_property
     def interior(self) -> np.ndarray:
-        """The mask less its dim rim, which would pass for a vessel."""
+        """The mask without its dim rim, which would pass for a vessel."""
         reach = max(1, round(RIM_WIDTH * self.diameter))
         brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1, 2 * reach + 1))
         return cv2.erode(self.mask.view(np.uint8), brush, borderValue=0).astype(bool)
@@ -43,7 +45,7 @@ class Frame:
         return resize(image[self.box], self.shape, enlarge=cv2.INTER_CUBIC)
 
     def coverage(self, mask: np.ndarray) -> np.ndarray:
-        """How much of each frame pixel a native mask covers, as uint8 out of 255."""
+        """Return how much of each frame pixel a native mask covers, as uint8 out of 255."""
         return resize(mask[self.box] * np.uint8(255), self.shape)
 
     def to_native(self, image: np.ndarray) -> np.ndarray:

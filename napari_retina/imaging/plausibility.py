@@ -18,47 +18,70 @@ LEAST_SHARE_IN_TREES = 0.5
 TREE_SPAN = 0.15  # share of the field's diameter that a piece must span to count as a tree
 MOST_BLUE_AREA = 0.2
 
+CHECK_DIAMETER = 384  # pixels across the field of view in the copy that is checked
+BLACK_OFFSET = 8  # grey levels
+RETINA_COLOUR = (150, 70, 40)
+RETINA_CONTRAST = (0.3, 1, 0.6)  # of red, green and blue, as exponents of the brightness
+
 
 def is_monochrome(photograph: np.ndarray) -> bool:
-    """Grey, or red-free and kept in the green channel."""
+    """Tell whether a photograph is grey, or is red-free and kept in the green channel."""
     step = max(1, len(photograph) // 100)
     sample = photograph[::step, ::step]
+    channel_spread = np.ptp(sample, axis=2)
+    is_grey = np.percentile(channel_spread, 95) <= 2
     red, green, _ = sample.mean(axis=(0, 1))
-    return bool(np.percentile(np.ptp(sample, axis=2), 95) <= 2 or red < 0.2 * green)
+    is_red_free = red < 0.2 * green
+    return bool(is_grey or is_red_free)
 
 
 def tinted(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """A monochrome image in a retina's usual colours, where red and blue have less contrast."""
+    """Give a monochrome image a retina's usual colours, where red and blue have less contrast."""
     green = image[..., 1]
-    light = np.arange(256)[:, None] / max(1, green[mask].mean())
-    return np.clip(light ** (0.3, 1, 0.6) * (150, 70, 40), 0, 255).astype(np.uint8)[green]
+    relative_levels = np.arange(256)[:, None] / max(1, green[mask].mean())
+    colours = relative_levels**RETINA_CONTRAST * RETINA_COLOUR
+    palette = np.clip(colours, 0, 255).astype(np.uint8)
+    return palette[green]
 
 
 def check_picture(photograph: np.ndarray, field: FieldOfView) -> None:
-    frame = Frame(field, 384)
-    step = max(1, int(frame.pixel_size.min() / 2))
-    image = cv2.resize(
-        photograph[frame.box][::step, ::step], frame.shape[::-1], None, 0, 0, cv2.INTER_AREA
-    )
+    """Refuse a picture that is plainly no fundus photograph."""
+    frame = Frame(field, CHECK_DIAMETER)
     inside = frame.interior
     if not inside.any():
         raise RetinaError("this is no fundus photograph: its lit part is a thin strip")
+
+    # Skipping pixels first is much quicker than averaging all of a large photograph.
+    step = max(1, int(frame.pixel_size.min() / 2))
+    sparse = photograph[frame.box][::step, ::step]
+    height, width = frame.shape
+    image = cv2.resize(sparse, (width, height), interpolation=cv2.INTER_AREA)
+
     variation = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    if (variation[inside].max(axis=1) == 0).mean() > MOST_FLAT_AREA:
+    is_flat = variation[inside].max(axis=1) == 0
+    if is_flat.mean() > MOST_FLAT_AREA:
         raise RetinaError("this is no fundus photograph: most of it is one flat colour")
-    image = image.astype(np.float32) + 8
-    green = image[..., 1:2]
-    contrast = np.abs(np.log(green / np.maximum(masked_blur(green, inside, 8), 8)))[inside].mean()
-    if contrast > (MOST_CONTRAST_WITHOUT_RIM if frame.mask.mean() > 0.98 else MOST_CONTRAST):
+
+    # The offset keeps the noise of black pixels out of the ratios.
+    lifted = image.astype(np.float32) + BLACK_OFFSET
+    green = lifted[..., 1, None]
+    background = np.maximum(masked_blur(green, inside, sigma=8), BLACK_OFFSET)
+    contrast = np.abs(np.log(green / background))[inside].mean()
+    fills_picture = frame.mask.mean() > 0.98
+    most_contrast = MOST_CONTRAST_WITHOUT_RIM if fills_picture else MOST_CONTRAST
+    if contrast > most_contrast:
         raise RetinaError("this is no fundus photograph: it has far more contrast than a retina")
-    is_blue = image[..., 2] > 1.5 * image[..., 0]
+
+    red, blue = lifted[..., 0], lifted[..., 2]
+    is_blue = blue > 1.5 * red
     if not is_monochrome(photograph) and is_blue[inside].mean() > MOST_BLUE_AREA:
         raise RetinaError("this is no fundus photograph, or red and blue are swapped: it is blue")
 
 
 def check_vessels(vessels: np.ndarray, frame: Frame) -> None:
     """Refuse a vessel mask in the frame that is scattered specks rather than trees."""
-    pieces = cv2.connectedComponentsWithStats(vessels.view(np.uint8))[2][1:]
+    _, _, statistics, _ = cv2.connectedComponentsWithStats(vessels.view(np.uint8))
+    pieces = statistics[1:]  # The first row is the background.
     spans = np.hypot(pieces[:, cv2.CC_STAT_WIDTH], pieces[:, cv2.CC_STAT_HEIGHT])
     in_trees = pieces[spans > TREE_SPAN * frame.diameter, cv2.CC_STAT_AREA].sum()
     if in_trees < max(LEAST_TREE_AREA * frame.mask.sum(), LEAST_SHARE_IN_TREES * vessels.sum()):
