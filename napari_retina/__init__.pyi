@@ -8,11 +8,11 @@ from .editing.review import review as review
 from .editing.scene import Scene as Scene
 from .editing.trace import trace as trace
 from .errors import RetinaError as RetinaError
-from .imaging.field import find_field_of_view as find_field_of_view
 from .inspection.enhance import clahe as clahe
 from .inspection.enhance import correct_illumination as correct_illumination
 from .inspection.enhance import enhance_vessels as enhance_vessels
 from .inspection.enhance import msrcr as msrcr
+from .inspection.field import find_field_of_view as find_field_of_view
 from .inspection.mistakes import mistake_map as mistake_map
 from .inspection.orientation import orientation_responses as orientation_responses
 from .inspection.skeletons import centreline_cost_map as centreline_cost_map

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import napari_retina as retina
 from napari_retina.imaging.frame import Frame
 from napari_retina.io.pairing import pair_folders
+from napari_retina.sample_data import PHOTOGRAPH
 
 
 def disc(shape, centre, radius, surround=0):
@@ -32,6 +33,19 @@ def test_text_and_the_notch_are_left_out():
     assert not field.mask()[90, 610]
 
 
+def test_the_photograph_may_be_a_path_or_an_array():
+    expected = retina.find_field_of_view(retina.load_photograph(PHOTOGRAPH))
+    for path in (PHOTOGRAPH, str(PHOTOGRAPH)):
+        assert np.array_equal(retina.find_field_of_view(path).outline, expected.outline)
+    grey = disc((600, 800), (300, 400), 250)[..., 0]
+    assert retina.find_field_of_view(grey).diameter == pytest.approx(501, rel=0.01)
+
+
+def test_a_missing_file_is_refused(tmp_path):
+    with pytest.raises(retina.RetinaError):
+        retina.find_field_of_view(tmp_path / "missing.png")
+
+
 def test_a_white_surround_is_a_surround():
     field = retina.find_field_of_view(disc((600, 800), (300, 400), 250, surround=255))
     assert field.diameter == pytest.approx(501, rel=0.01)
@@ -53,8 +67,7 @@ def test_the_frame_puts_a_spot_where_its_origin_and_pixel_size_say(row, col, dia
 
 @pytest.mark.parametrize("name", ["DRIVE", "HRF", "LES-AV"])
 def test_it_matches_the_published_masks(data, name):
-    for image, mask in pair_folders(data / name / "test/images", data / name / "test/fov").pairs[
-        :4
-    ]:
-        found = retina.find_field_of_view(retina.load_photograph(image)).mask()
+    pairs = pair_folders(data / name / "test/images", data / name / "test/fov").pairs
+    for image, mask in pairs[:4]:
+        found = retina.find_field_of_view(image).mask()
         assert np.mean(found != (retina.read_labels(mask, "mask") > 0)) < 0.02

@@ -12,17 +12,21 @@ T = TypeVar("T")
 
 
 def between(low: float, high: float, step: float, tooltip: str) -> dict[str, Any]:
-    """Metadata for `Annotated`, in magicgui's terms."""
+    """Declare a setting's range, as metadata for `Annotated` that magicgui understands."""
     return {"min": low, "max": high, "step": step, "tooltip": tooltip}
 
 
 def settings_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
-    parameters = inspect.signature(function).parameters
-    return {name: p for name, p in parameters.items() if get_origin(p.annotation) is Annotated}
+    """Return those of a function's parameters that are declared as settings, by name."""
+    return {
+        name: parameter
+        for name, parameter in inspect.signature(function).parameters.items()
+        if get_origin(parameter.annotation) is Annotated
+    }
 
 
 def checked(function: Callable[P, T]) -> Callable[P, T]:
-    """Refuse a setting outside its range."""
+    """Make a function refuse any setting that is outside its range."""
 
     @functools.wraps(function)
     def checking(*args: P.args, **kwargs: P.kwargs) -> T:
@@ -35,6 +39,7 @@ def checked(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def check_setting(parameter: inspect.Parameter, value: float) -> None:
+    """Refuse a value that is outside the range that its parameter declares."""
     limits = parameter.annotation.__metadata__[0]
     if not limits["min"] <= value <= limits["max"]:
         raise RetinaError(
