@@ -1,5 +1,8 @@
 """The click tools, on drawn vessels and on a real prediction."""
 
+import pkgutil
+from importlib import import_module
+
 import cv2
 import numpy as np
 import pytest
@@ -8,7 +11,12 @@ from hypothesis import strategies as st
 
 import napari_retina as retina
 from napari_retina import ARTERY, CROSSING, UNKNOWN, VEIN
-from napari_retina.editing.doubts import find_doubts
+from napari_retina.editing import gestures
+from napari_retina.editing.gestures.brush_crossings import crossings_of_stroke
+from napari_retina.editing.review.search import find_doubts
+from napari_retina.editing.tool import Gesture
+from napari_retina.editing.tools import MODULES, TOOLS
+from napari_retina.vessels.flow import downstream
 from napari_retina.vessels.skeleton import Skeleton
 from tests.phantoms import (
     ARTERIES,
@@ -61,12 +69,11 @@ def test_scopes(scope, changed):
 @pytest.mark.parametrize("width", [3, 9])
 def test_a_vessel_is_followed_through_a_crossing_at_any_angle(degrees, width):
     arm = 150 * np.array([np.sin(np.radians(degrees)), np.cos(np.radians(degrees))])
-    level, slanted = (
-        (7, [(300, 120), (300, 520)]),
-        (width, [(300, 320) - arm, arm + np.array((300, 320))]),
-    )
+    centre = np.array([300, 320])
+    level = (7, [(300, 120), (300, 520)])
+    slanted = (width, [centre - arm, centre + arm])
     scene = scene_of(draw_labels([], [level, slanted]))
-    labels = after(scene, retina.relabel, tuple((300, 320) + 0.8 * arm), ARTERY).labels
+    labels = after(scene, retina.relabel, tuple(centre + 0.8 * arm), ARTERY).labels
     assert labels[300, 320] == CROSSING
     assert wrong_share(labels, draw_labels([slanted], [level])) < 0.02
 
@@ -99,9 +106,9 @@ def test_a_trace_takes_the_type_it_joins_the_width_it_sees_and_crosses(zoom):
     scene = scene_of(draw_labels(veins=[VEIN_TRUNK], zoom=zoom), zoom=zoom)
     traced = after(scene, retina.trace, zoom * np.array([(397, 252), (131, 423)]), ARTERY).labels
     assert traced[200 * zoom, 380 * zoom] == CROSSING
-    drawn, true = (
-        labels & VEIN > scene.labels & VEIN for labels in (traced, draw_labels(zoom=zoom))
-    )
+    was_vein = (scene.labels & VEIN) > 0
+    drawn = ((traced & VEIN) > 0) & ~was_vein
+    true = ((draw_labels(zoom=zoom) & VEIN) > 0) & ~was_vein
     assert 2 * (drawn & true).sum() / (drawn.sum() + true.sum()) > 0.88
     assert np.array_equal(traced & ARTERY, scene.labels & ARTERY)
 
@@ -128,6 +135,46 @@ def test_the_type_brush_recolours_the_vessel_that_it_follows():
     assert labels[200, 340] == labels[200, 410] == ARTERY
     assert labels[CROSSING_POINT] == CROSSING
     assert labels[211, 373] == labels[200, 300] == VEIN
+
+
+def test_a_brush_stroke_makes_a_crossing_only_right_across_the_other_type():
+    scene = scene_of(TRUE)
+    across, along = [(170, 230), (230, 230)], [(200, 290), (200, 350)]
+    assert crossings_of_stroke(scene, across, 3, VEIN).applied_to(TRUE)[200, 230] == CROSSING
+    assert len(crossings_of_stroke(scene, across, 3, ARTERY)) == 0
+    assert len(crossings_of_stroke(scene, along, 3, VEIN)) == 0
+
+
+def test_every_declared_tool_is_in_the_table_with_a_name_and_key_of_its_own():
+    modules = [module.name for module in pkgutil.iter_modules(gestures.__path__)]
+    declaring = [
+        name for name in modules if hasattr(import_module(f"{gestures.__name__}.{name}"), "TOOL")
+    ]
+    assert sorted(MODULES) == sorted(declaring)
+    assert len({tool.key for tool in TOOLS.values()}) == len(MODULES)
+
+
+ON_TRUNK, ON_MISSED_BRANCH = (200, 320), (231, 483)
+STROKE = [(200, 290), (200, 350)]
+ALONG_MISSED_BRANCH = [(221, 470), (263, 530)]
+
+
+@pytest.mark.parametrize(
+    ("name", "points", "function", "arguments"),
+    [
+        ("relabel", [ON_TRUNK], retina.relabel, (ON_TRUNK, VEIN, "segment")),
+        ("swap", [ON_TRUNK], retina.swap, (ON_TRUNK, "segment")),
+        ("remove", [ON_TRUNK], retina.remove, (ON_TRUNK,)),
+        ("connect", [ON_MISSED_BRANCH], retina.connect, (ON_MISSED_BRANCH, VEIN)),
+        ("trace", ALONG_MISSED_BRANCH, retina.trace, (ALONG_MISSED_BRANCH, VEIN)),
+        ("type brush", STROKE, retina.paint_type, (STROKE, 8, VEIN)),
+    ],
+)
+def test_a_tool_passes_the_gesture_on_to_its_function(name, points, function, arguments):
+    scene = scene_of(draw_labels([ARTERY_TRUNK, UPPER_BRANCH]))
+    edit = TOOLS[name].edit(scene, Gesture(points, VEIN, "segment", radius=8))
+    assert len(edit) > 0
+    assert np.array_equal(edit.applied_to(scene.labels), after(scene, function, *arguments).labels)
 
 
 def all_gestures(point, label=ARTERY, scope="vessel"):
@@ -197,9 +244,8 @@ clicks = st.tuples(
 def test_properties_of_any_run_of_clicks(real, clicks):
     scene, vessels = real, np.argwhere(real.labels)
     for where, label, scope, which in clicks:
-        tool, *arguments = all_gestures(tuple(vessels[int(where * len(vessels))]), label, scope)[
-            which
-        ]
+        point = tuple(vessels[int(where * len(vessels))])
+        tool, *arguments = all_gestures(point, label, scope)[which]
         before, scene = scene.labels, after(scene, tool, *arguments)
         if tool is retina.remove:
             assert not scene.labels[before == 0].any()
@@ -260,8 +306,8 @@ def test_review_uses_the_model_but_never_argues_with_a_correction(real):
 
 def test_every_segment_lies_on_one_vessel_whichever_way_it_is_reached(real):
     graph = real.graph
-    for course in graph.vessels():
-        members = {arm.segment for arm in course}
+    for vessel in graph.vessels():
+        members = {arm.segment for arm in vessel}
         for segment in members:
             assert {arm.segment for arm in graph.vessel(segment)} == members
-            assert segment in graph.downstream(segment)
+            assert segment in downstream(graph, segment)

@@ -1,5 +1,6 @@
-"""Corrections by the click. Each gesture is a pure function from a `Scene` to an `Edit`.
+"""Correcting labels with the mouse, and finding the places that need it.
 
-Points are (row, col) in the photograph's pixels. A gesture that finds nothing to do returns an
-empty edit.
+`gestures/` holds the corrections, `tools.py` lists them for the GUI, and `review/` ranks the likely
+mistakes. The other modules are what those share. Points are (row, column) in the photograph's
+pixels, unless a function says that they are in the working frame.
 """

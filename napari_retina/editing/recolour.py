@@ -1,4 +1,11 @@
-"""Giving a stretch of centreline another class, and keeping its junctions right."""
+"""Giving segments another class, and keeping their junctions right.
+
+Each vessel cell is first given a rule, and the rule then maps the present class of each of the
+cell's pixels to a new one. There are two kinds of rule:
+
+- A class, from 0 to 4, gives that class to all of the cell's vessel pixels.
+- `ONLY_CROSSINGS` plus a class gives it to the cell's crossing pixels alone.
+"""
 
 from collections.abc import Iterable
 
@@ -6,76 +13,95 @@ import numpy as np
 
 from napari_retina.editing.edit import Edit
 from napari_retina.editing.scene import Scene
-from napari_retina.vessels.classes import BACKGROUND, CROSSING, UNKNOWN
+from napari_retina.errors import RetinaError
+from napari_retina.vessels.classes import ARTERY, BACKGROUND, CLASS_NAMES, CROSSING, UNKNOWN, VEIN
 from napari_retina.vessels.junctions import Junction, Segment
 
-WALL = 0.6  # cells by which a vessel may stand outside its straight tube in a junction
+WALL_TOLERANCE = 0.6  # cells by which a vessel may stand outside its straight tube in a junction
 
-# A cell's fate is a class, or IF_CROSSING + the class that only its crossing pixels take, or KEEP.
-IF_CROSSING = 5
-KEEP = IF_CROSSING + CROSSING
-OUTCOME = np.array(  # by fate and present class
-    [[0, new, new, new, new] for new in range(5)] + [[0, 1, 2, new, 4] for new in range(5)],
+ONLY_CROSSINGS = len(CLASS_NAMES)
+KEEP = ONLY_CROSSINGS + CROSSING  # turning crossings into crossings changes nothing
+NEW_CLASS = np.array(  # indexed by the rule and the present class
+    [[BACKGROUND, new, new, new, new] for new in range(len(CLASS_NAMES))]
+    + [[BACKGROUND, ARTERY, VEIN, new, UNKNOWN] for new in range(len(CLASS_NAMES))],
     np.uint8,
 )
+
+
+def check_type(label: int) -> None:
+    """Refuse a class that a whole vessel cannot have."""
+    if label not in (ARTERY, VEIN, UNKNOWN):
+        raise RetinaError("Choose artery, vein or unknown. This tool marks crossings by itself.")
 
 
 def recolour(
     scene: Scene, segments: Iterable[Segment], label: int, only: np.ndarray | None = None
 ) -> Edit:
     """Give `label`, which may be background, to segments or to `only` these centreline cells."""
-    graph, skeleton, segments = scene.graph, scene.graph.skeleton, list(segments)
-    chosen = np.zeros(skeleton.mask.size, bool)
-    chosen[[cell for segment in segments for cell in segment.cells] if only is None else only] = (
-        True
-    )
+    graph, skeleton = scene.graph, scene.graph.skeleton
+    segments = list(segments)
+    is_chosen = np.zeros(skeleton.mask.size, bool)
+    if only is None:
+        is_chosen[[cell for segment in segments for cell in segment.cells]] = True
+    else:
+        is_chosen[only] = True
 
-    fates = np.full(chosen.size, KEEP, np.uint8)
+    rules = np.full(skeleton.mask.size, KEEP, np.uint8)
     cells, owners = skeleton.vessel_cells
-    fates[cells[chosen[owners]]] = label
-    ends = (end for segment in segments for end in segment.ends)
-    for junction in dict.fromkeys(filter(None, map(graph.junction, ends))):
-        mine = np.array([chosen[arm.sample[0]] for arm in junction.arms])
-        fates[junction.zone[0]] = _fates_in(junction, mine, label, scene)
+    rules[cells[is_chosen[owners]]] = label
+    for junction in graph.junctions_of(segments):
+        is_arm_chosen = np.array([is_chosen[arm.sample[0]] for arm in junction.arms])
+        rules[junction.zone.cells] = _rules_in_junction(scene, junction, is_arm_chosen, label)
 
-    cells = cells[fates[cells] != KEEP]
+    cells = cells[rules[cells] != KEEP]
     pixels = skeleton.pixels(cells, scene.labels.shape)
-    values = OUTCOME[fates[cells, None], scene.labels.ravel()[pixels]]
+    values = NEW_CLASS[rules[cells, None], scene.labels.ravel()[pixels]]
     return Edit.of(scene.labels, pixels.ravel(), values.ravel())
 
 
-def _fates_in(junction: Junction, mine: np.ndarray, label: int, scene: Scene) -> np.ndarray | int:
-    """`mine` marks the arms that take the label."""
-    if mine.all():
+def _rules_in_junction(
+    scene: Scene, junction: Junction, is_chosen: np.ndarray, label: int
+) -> np.ndarray | int:
+    """Return the rule for each cell of a junction's zone when the chosen arms take `label`."""
+    if is_chosen.all():
         return label
-    if not mine.any():
+    if not is_chosen.any():
         return KEEP
-    outside = junction.zone[1]
-    inside = outside < WALL
     pairs = [junction.pair_of(arm) for arm in junction.arms]
-    passes = np.array([pair is not None for pair in pairs])
-    types = np.array(
-        [
-            label if own else scene.type_of(a.sample)
-            for a, own in zip(junction.arms, mine, strict=True)
-        ]
-    )
+    passes_through = np.array([pair is not None for pair in pairs])
+    arm_types = np.full(len(junction.arms), label)
+    for index in np.flatnonzero(~is_chosen):
+        arm_types[index] = scene.type_of(junction.arms[index].sample)
 
-    # A cell goes to the nearest arm, but a branch gets nothing from inside its parent.
-    claim = outside - 1e3 * (inside & passes[:, None])
+    # Each cell goes to the nearest arm. The large bonuses override that, so that a branch gets
+    # nothing from inside its parent, and removing an arm never bites into one that stays.
+    is_inside = junction.zone.distances < WALL_TOLERANCE  # (arms, cells)
+    distances = junction.zone.distances - 1e3 * (is_inside & passes_through[:, None])
     if label == BACKGROUND:
-        claim -= 1e4 * (inside & ~mine[:, None])  # removing never bites into what stays
-    winner = claim.argmin(axis=0)
-    fates = np.where(mine[winner], label, IF_CROSSING + types[winner])
+        distances -= 1e4 * (is_inside & ~is_chosen[:, None])
+    nearest_arm = distances.argmin(axis=0)
+    goes_to_chosen = is_chosen[nearest_arm]
+    rules = np.where(goes_to_chosen, label, ONLY_CROSSINGS + arm_types[nearest_arm])
     if label == BACKGROUND:
-        return np.where(mine[winner] | inside[mine].any(axis=0), fates, KEEP)
+        is_affected = goes_to_chosen | is_inside[is_chosen].any(axis=0)
+        return np.where(is_affected, rules, KEEP)
 
-    for own in np.flatnonzero(mine & passes):
-        for other in np.flatnonzero(~mine & passes):
-            if pairs[other] is not pairs[own]:
-                fates[inside[own] & inside[other]] = (label | types[other]) & CROSSING or UNKNOWN
+    chosen_passing = np.flatnonzero(is_chosen & passes_through)
+    others_passing = np.flatnonzero(~is_chosen & passes_through)
+    for chosen in chosen_passing:
+        for other in others_passing:
+            if pairs[other] is not pairs[chosen]:
+                overlap = is_inside[chosen] & is_inside[other]
+                rules[overlap] = _class_of_overlap(label, arm_types[other])
+
     # Where two other vessels cross each other, nothing has changed.
-    crossed = {pairs[index] for index in np.flatnonzero(~mine & passes)}
-    if len(crossed) > 1:
-        fates[~mine[winner] & ~inside[mine & passes].any(axis=0)] = KEEP
-    return fates
+    other_vessels = {pairs[other] for other in others_passing}
+    if len(other_vessels) > 1:
+        rules[~goes_to_chosen & ~is_inside[chosen_passing].any(axis=0)] = KEEP
+    return rules
+
+
+def _class_of_overlap(first: int, second: int) -> int:
+    """Return the class where two vessels overlap. A known type hides an unknown one."""
+    types = (first | second) & (ARTERY | VEIN)
+    return types if types else UNKNOWN

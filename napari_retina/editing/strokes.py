@@ -1,73 +1,70 @@
-"""The geometry of a line drawn over the labels: the pixels under it, and what it crosses."""
+"""The geometry of a line drawn over the labels. A path is an (n, 2) array of points."""
+
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy.ndimage import find_objects, label
+from scipy import ndimage
 from scipy.spatial import KDTree
 
-from napari_retina.editing.evidence import sample
-from napari_retina.editing.scene import Scene
-from napari_retina.vessels.classes import ARTERY, CROSSING, VEIN
-from napari_retina.vessels.skeleton import box_around
+from napari_retina.editing.edit import Point
+from napari_retina.vessels.skeleton import box_around, box_corner
+
+SMALLEST_BRUSH = 0.75  # radius in pixels; a smaller brush could pass between pixel centres
 
 
-def evenly_spaced(points: np.ndarray, spacing: float) -> np.ndarray:
-    """Points along a polyline, from its first corner to its last."""
-    travelled = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
+def lengths(vectors: np.ndarray) -> np.ndarray:
+    """Return the length of each of (..., 2) vectors."""
+    return np.hypot(vectors[..., 0], vectors[..., 1])
+
+
+def evenly_spaced(corners: np.ndarray, spacing: float) -> np.ndarray:
+    """Return points at most `spacing` apart along a polyline, from its first corner to its last."""
+    side_lengths = lengths(np.diff(corners, axis=0))
+    travelled = np.concatenate([[0], side_lengths.cumsum()])
     stops = np.linspace(0, travelled[-1], int(travelled[-1] / spacing) + 2)
-    return np.column_stack([np.interp(stops, travelled, axis) for axis in points.T])
+    rows = np.interp(stops, travelled, corners[:, 0])
+    cols = np.interp(stops, travelled, corners[:, 1])
+    return np.column_stack([rows, cols])
 
 
 def tangents(path: np.ndarray, span: int) -> np.ndarray:
-    """Unit directions, each from `span` points back to as many ahead."""
+    """Return the unit direction at each point, measured from `span` points back to `span` ahead."""
     index = np.arange(len(path))
-    chords = path[np.minimum(index + span, len(path) - 1)] - path[np.maximum(index - span, 0)]
-    return chords / np.maximum(np.hypot(*chords.T), 1e-9)[:, None]
+    ahead = path[np.minimum(index + span, len(path) - 1)]
+    behind = path[np.maximum(index - span, 0)]
+    chords = ahead - behind
+    return chords / np.maximum(lengths(chords), 1e-9)[:, None]
 
 
-def tube(
-    path: np.ndarray, radii: np.ndarray, shape: tuple[int, ...]
-) -> tuple[np.ndarray, np.ndarray]:
-    """The (n, 2) pixels within the radii of a dense path, and the path point nearest to each."""
+def tube(path: np.ndarray, radii: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Return the (n, 2) pixels of an image that lie within the radii of a dense path's points."""
     box = box_around(path, radii.max(), shape)
-    corner = np.array([box[0].start, box[1].start])
-    near = np.zeros([max(1, side.stop - side.start) for side in box], np.uint8)
-    line = np.rint(path - corner).astype(np.int32)[:, ::-1]
-    cv2.polylines(near, [np.repeat(line, 2, axis=0)], False, 1, int(2 * radii.max()) + 3)
-    pixels = np.column_stack(np.divmod(np.flatnonzero(near.view(bool)), near.shape[1])) + corner
+    corner = box_corner(box)
+
+    # Drawing a line that is a little too thick is a quick way to find the pixels worth testing.
+    canvas = np.zeros([max(1, side.stop - side.start) for side in box], np.uint8)
+    line_xy = np.rint(path - corner).astype(np.int32)[:, ::-1]
+    line_xy = np.repeat(line_xy, 2, axis=0)  # OpenCV draws nothing for a single point.
+    cv2.polylines(canvas, [line_xy], isClosed=False, color=1, thickness=int(2 * radii.max()) + 3)
+    drawn = np.flatnonzero(canvas.view(bool))
+    pixels = np.column_stack(np.divmod(drawn, canvas.shape[1])) + corner
     pixels = pixels[(pixels < shape).all(axis=1)]
+
     distances, nearest = KDTree(path).query(pixels)
-    inside = distances <= radii[nearest]
-    return pixels[inside], nearest[inside]
+    return pixels[distances <= radii[nearest]]
 
 
-def crossed(
-    scene: Scene, path: np.ndarray, radius: float, pixels: np.ndarray, new_type: int
-) -> np.ndarray:
-    """Which of the (n, 2) `pixels` under a dense path lie on a vessel that it crosses.
+def brush_footprint(
+    stroke: Sequence[Point], radius: float, shape: tuple[int, ...]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the dense path of a brush stroke, and the (n, 2) pixels under the brush."""
+    path = evenly_spaced(np.array(stroke, float), 1)
+    radii = np.full(len(path), max(radius, SMALLEST_BRUSH))
+    return path, tube(path, radii, shape)
 
-    That is a vessel of the other type which the path enters and leaves again, and which goes on
-    at both sides of it. Any other overlap is a join, or a correction of the type.
-    """
-    crossing = np.zeros(len(pixels), bool)
-    if new_type not in (ARTERY, VEIN):
-        return crossing
-    other, skeleton = CROSSING - new_type, scene.graph.skeleton
-    for (run,) in find_objects(label(sample(scene.labels, path) & other)[0]):
-        if run.start == 0 or run.stop == len(path):
-            continue
-        entry, exit = path[run.start - 1], path[run.stop]
-        length = np.hypot(*(exit - entry))
-        wall = skeleton.step * sample(skeleton.radius, path[run] / skeleton.step).max()
-        if not 0 < length < 8 * wall + 2:  # it runs along that vessel
-            continue
-        box = box_around(path[run], 3 * (radius + wall) + length, scene.labels.shape)
-        corner = np.array([box[0].start, box[1].start])
-        if not scene.labels[box].size:
-            continue
-        parts = cv2.connectedComponents(scene.labels[box] & other)[1]
-        vessel = np.argwhere(parts == max(1, sample(parts, path[run] - corner).max())) + corner
-        sideways = (vessel - entry) @ (np.array([[0, 1], [-1, 0]]) @ (exit - entry)) / length
-        if len(vessel) and min(sideways.max(), -sideways.min()) > max(radius, wall) + 1:
-            crossing |= np.hypot(*(pixels - (entry + exit) / 2).T) < length + 2 * radius
-    return crossing & (scene.labels[tuple(pixels.T)] & other > 0)
+
+def true_runs(flags: np.ndarray) -> list[slice]:
+    """Return a slice for each run of non-zero values in a 1D array."""
+    numbered, _ = ndimage.label(flags)
+    return [run for (run,) in ndimage.find_objects(numbered)]

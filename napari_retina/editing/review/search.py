@@ -1,0 +1,42 @@
+"""Searching a scene for doubts of every kind."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from napari_retina.editing.gestures.remove import island_of
+from napari_retina.editing.recolour import recolour
+from napari_retina.editing.review import missing_vessels, wrong_types
+from napari_retina.editing.review.doubts import SHORTEST, Doubt
+from napari_retina.editing.scene import Scene
+from napari_retina.vessels.classes import BACKGROUND
+from napari_retina.vessels.junctions import Segment
+
+
+def find_doubts(scene: Scene) -> Iterator[Doubt]:
+    """Yield every doubt about a scene, unranked. Several may point at one place."""
+    graph = scene.graph
+    segments = list(graph.segments())
+    for vessel in graph.vessels():
+        yield from wrong_types.type_changes(scene, vessel)
+    for segment in segments:
+        if len(segment) >= SHORTEST * graph.cells_across:
+            yield from _island(scene, segment)
+            yield from wrong_types.low_confidence(scene, segment)
+    for junction in graph.junctions_of(segments):
+        # On the disc, arteries and veins lie over each other too closely to judge a junction.
+        if not graph.is_on_disc(junction.arms[0]):
+            yield from wrong_types.mixed_branches(scene, junction)
+            yield from wrong_types.same_type_crossings(scene, junction)
+    yield from missing_vessels.gaps(scene, segments)
+    yield from missing_vessels.faint_vessels(scene)
+
+
+def _island(scene: Scene, segment: Segment) -> Iterator[Doubt]:
+    """Doubt an island. Only its longest segment does so, which lists each island once."""
+    island = island_of(scene.graph, segment)
+    if island is None:
+        return
+    longest = max(island, key=lambda part: (len(part), part.cells))
+    if segment is longest:
+        line = scene.graph.skeleton.centres(segment.cells)
+        yield Doubt("island", "remove it", line, partial(recolour, scene, island, BACKGROUND))

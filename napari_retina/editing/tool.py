@@ -1,0 +1,51 @@
+"""How a gesture is declared, so that the GUI can offer it without knowing what it does."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from napari_retina.editing.edit import Edit, Point
+from napari_retina.editing.scene import Scene
+
+Scope = Literal["segment", "vessel", "downstream"]
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """What the user did with the mouse, and what they have chosen in the panel."""
+
+    points: Sequence[Point]
+    label: int
+    scope: Scope
+    radius: float  # of the brush, in the photograph's pixels
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A gesture with its button, its key and its help text.
+
+    Attributes
+    ----------
+    name : str
+        The tool's name in lower case.
+    key : str
+        The key that chooses it, in napari's notation.
+    help : str
+        The text for the tooltip and the table of keys.
+    edit : callable
+        Works out the change that a gesture makes to a scene. It is also called for previews.
+    mouse : {"click", "clicks", "drag"}
+        Whether the gesture's points are one click, two or more clicks, or a stroke.
+    uses_class : bool
+        Whether the chosen class has an effect on the edit.
+    nothing_to_do : str
+        What the user is told when the edit is empty.
+    """
+
+    name: str
+    key: str
+    help: str
+    edit: Callable[[Scene, Gesture], Edit]
+    mouse: Literal["click", "clicks", "drag"] = "click"
+    uses_class: bool = True
+    nothing_to_do: str = "Nothing to change here."
