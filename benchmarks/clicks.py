@@ -14,49 +14,70 @@ from scipy.spatial import KDTree
 import napari_retina as retina
 from benchmarks import grader
 from benchmarks.centreline_error import Reference
+from napari_retina.editing.strokes import lengths
 from napari_retina.io.pairing import pair_folders
 
-CLICKS, TYPE_CLICKS, REVIEW_ITEMS = 40, 20, 20
+CLICKS = 40
+TYPE_CLICKS = 20
+REVIEW_ITEMS = 20
 
 
 def is_real_error(doubt, errors, tolerance):
-    """Whether error lies along an item for twice the tolerance, or for half of its length."""
-    along = len(set().union(*errors.query_ball_point(doubt.line, tolerance)))
-    return along >= min(2 * tolerance, np.hypot(*np.diff(doubt.line, axis=0).T).sum() / 2)
+    """Tell whether error lies along a doubt for twice the tolerance, or for half of its length."""
+    errors_by_point = errors.query_ball_point(doubt.line, tolerance)
+    nearby_errors = {error for near_point in errors_by_point for error in near_point}
+    length = lengths(np.diff(doubt.line, axis=0)).sum()
+    return len(nearby_errors) >= min(2 * tolerance, length / 2)
 
 
 def remaining_after_each_click(scene, reference, clicks, mistakes, gain_of, measure, rng, used):
-    remaining = [int(measure(scene.labels).sum())]
+    """Return the error after 0 to `clicks` clicks, and add each tool's clicks to `used`."""
+    remaining = np.full(clicks + 1, int(measure(scene.labels).sum()))
+    previous_count = 0
     for count, name, labels in grader.correct(scene, reference, clicks, mistakes, gain_of, rng):
-        used[name] += count + 1 - len(remaining)
-        remaining += remaining[-1:] * (count - len(remaining)) + [int(measure(labels).sum())]
-    return np.array(remaining + remaining[-1:] * (clicks + 1 - len(remaining)))
+        used[name] += count - previous_count
+        remaining[count:] = measure(labels).sum()
+        previous_count = count
+    return remaining
 
 
 def review_figures(scene, reference):
     errors = KDTree(np.argwhere(reference.error_map(scene.labels)))
     doubts = [item.doubt for item in retina.review(scene)[:REVIEW_ITEMS]]
     marked = KDTree(np.vstack([doubt.line for doubt in doubts]))
+    distances_to_marked, _ = marked.query(errors.data)
+    hits = [is_real_error(doubt, errors, reference.tolerance) for doubt in doubts]
+    gains = [reference.error_removed(scene.labels, doubt.fix()) for doubt in doubts]
     return {
-        "review_hits_at_20": fmean(is_real_error(d, errors, reference.tolerance) for d in doubts),
-        "review_error_covered_at_20": fmean(marked.query(errors.data)[0] <= reference.tolerance),
-        "review_fixes_that_help_at_20": fmean(
-            reference.error_removed(scene.labels, doubt.fix()) > 0 for doubt in doubts
-        ),
+        "review_hits_at_20": fmean(hits),
+        "review_error_covered_at_20": fmean(distances_to_marked <= reference.tolerance),
+        "review_fixes_that_help_at_20": fmean(gain > 0 for gain in gains),
     }
 
 
 def measure_image(photograph, prediction, reference_labels, rng, used):
-    """The figures of one image, and its centreline error after each click, in field diameters."""
+    """Return one image's figures, and its centreline error after each click in field diameters."""
     scene = retina.Scene.of(photograph, prediction.labels, prediction)
     reference = Reference(reference_labels, scene.graph.diameter)
     error = remaining_after_each_click(
-        *(scene, reference, CLICKS, grader.centreline_mistakes),
-        *(reference.error_removed, reference.error_map, rng, used),
+        scene,
+        reference,
+        CLICKS,
+        mistakes=grader.centreline_mistakes,
+        gain_of=reference.error_removed,
+        measure=reference.error_map,
+        rng=rng,
+        used=used,
     )
     wrong = remaining_after_each_click(
-        *(scene, reference, TYPE_CLICKS, grader.type_mistakes),
-        *(reference.wrong_type_removed, reference.wrong_type, rng, Counter()),
+        scene,
+        reference,
+        TYPE_CLICKS,
+        mistakes=grader.type_mistakes,
+        gain_of=reference.wrong_type_removed,
+        measure=reference.wrong_type,
+        rng=rng,
+        used=Counter(),
     )
     figures = {
         "error_removed_at_40": 1 - error[-1] / max(error[0], 1),
@@ -85,21 +106,25 @@ def main(
     as_json: Annotated[bool, typer.Option("--json")] = False,
     seed: int = 0,
 ):
-    rng, used, results = np.random.default_rng(seed), Counter(), []
+    rng = np.random.default_rng(seed)
+    used = Counter()
+    results, curves = [], []
     for image, reference in pair_folders(images, labels).pairs:
         photograph = retina.load_photograph(image)
         prediction = retina.predict(photograph, model)
-        results.append(
-            measure_image(photograph, prediction, retina.read_labels(reference), rng, used)
-        )
-    means = {key: round(fmean(one[key] for one, _ in results), 4) for key in results[0][0]}
-    error = np.mean([curve for _, curve in results], axis=0)
+        reference_labels = retina.read_labels(reference)
+        figures, curve = measure_image(photograph, prediction, reference_labels, rng, used)
+        results.append(figures)
+        curves.append(curve)
+    means = {key: round(fmean(figures[key] for figures in results), 4) for key in results[0]}
+    error = np.mean(curves, axis=0)
     plot(plot_file, error)
     means |= {"images": len(results), "clicks_by_tool": dict(used)}
     if as_json:
         print(json.dumps(means | {"error_after_each_click": error.round(4).tolist()}))
     else:
-        print(*(f"{key:34}{value}" for key, value in means.items()), sep="\n")
+        for key, value in means.items():
+            print(f"{key:34}{value}")
 
 
 if __name__ == "__main__":

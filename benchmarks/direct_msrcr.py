@@ -1,12 +1,13 @@
 """MSRCR straight from its equations with scikit-image: the yardstick for our fast version."""
 
 import sys
+import time
 
 import numpy as np
 from skimage.filters import gaussian
 
 import napari_retina as retina
-from benchmarks.timing import median_seconds, seconds, show
+from benchmarks.timing import median_seconds, show
 from napari_retina.imaging.field import find_field_of_view
 from napari_retina.imaging.frame import RIM_WIDTH
 from napari_retina.imaging.retinex import COLOUR_GAIN, SCALES
@@ -22,19 +23,21 @@ def direct_msrcr(photograph):
         blurred = gaussian(both, sigma, mode="constant", channel_axis=-1, preserve_range=True)
         return np.maximum(blurred[..., :3] / np.maximum(blurred[..., 3:], 1e-6), 1)
 
-    retinex = np.mean([np.log(image / surround(s * field.diameter)) for s in SCALES], axis=0)
+    single_scales = [np.log(image / surround(share * field.diameter)) for share in SCALES]
+    retinex = np.mean(single_scales, axis=0)
     restored = retinex * np.log(COLOUR_GAIN * image / image.sum(axis=2, keepdims=True))
     black, white = np.percentile(restored[mask[..., 0]], [0.5, 99.5], axis=0)
-    return np.rint(255 * np.clip((restored - black) / (white - black), 0, 1) * mask).astype(
-        np.uint8
-    )
+    stretched = np.clip((restored - black) / (white - black), 0, 1)
+    return np.rint(255 * stretched * mask).astype(np.uint8)
 
 
 def main(path):
-    photograph, direct = retina.load_photograph(path), []
-    show("direct", seconds(lambda: direct.append(direct_msrcr(photograph))), "s")
+    photograph = retina.load_photograph(path)
+    start = time.perf_counter()
+    direct = direct_msrcr(photograph)
+    show("direct", time.perf_counter() - start, "s")
     show("ours", median_seconds(retina.msrcr, [photograph] * 3), "s")
-    difference = np.abs(direct[0].astype(int) - retina.msrcr(photograph))
+    difference = np.abs(direct.astype(int) - retina.msrcr(photograph))
     show("mean difference", difference.mean(), "of 255")
     show("largest difference", difference.max(), "of 255")
 
