@@ -11,10 +11,10 @@ from torch.nn import functional as F
 import napari_retina as retina
 from napari_retina.imaging.cake import cake_filters, cake_spectra
 from napari_retina.jobs.recipe import shipped_recipe
-from napari_retina.models.avtoponet import AVTopoNet
 from napari_retina.models.card import ModelCard
 from napari_retina.models.model import Model, build_network, save_model
-from napari_retina.models.rfarn import RFARN
+from napari_retina.models.networks.avtoponet import AVTopoNet
+from napari_retina.models.networks.rfarn import RFARN
 from napari_retina.models.soft_skeleton import soft_skeleton
 from napari_retina.models.tiling import Tiling, slide
 from napari_retina.training.losses import cldice_loss, dice_loss

@@ -65,7 +65,7 @@ def load_data(recipe: Recipe, teacher: Model) -> TrainingData:
         validation |= {
             image.relative_to(data.images).as_posix(): _read_pair(image, labels)
             for image, labels in held_out
-            if labels and not recipe.design.finds_landmarks  # benchmarks.landmarks scores those
+            if labels and recipe.design.task == "vessels"  # benchmarks.landmarks scores those
         }
         credits.append(
             DataCredit(name=data.name, images=len(training), credit=data.credit, terms=data.terms)
@@ -119,7 +119,7 @@ def _prepare(
         vessels = _read_labels(label_file, field.shape) > 0 if label_file else None
         planes, taught = taught_planes(teacher, photograph, frame, vessels), (True, True, True)
     else:
-        if design.finds_landmarks:
+        if design.task == "landmarks":
             masks, taught = landmark_masks(image_file, label_file, field)
         else:
             masks, taught = _vessel_masks(label_file, field, data, design)

@@ -1,1 +1,4 @@
-"""Networks, the model file and prediction. `card` and `catalog` work without importing torch."""
+"""Networks, the model file and prediction.
+
+`card`, `catalog` and the table in `networks` do not import torch, which takes seconds.
+"""

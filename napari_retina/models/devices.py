@@ -11,12 +11,18 @@ _gpu_in_use = threading.RLock()
 
 
 def choose_device(name: str = "auto") -> torch.device:
-    """ "auto" is CUDA, else MPS, else the CPU. "cuda:1" names one of several GPUs."""
-    present = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-    present += ["mps"] * torch.backends.mps.is_available() + ["cpu"]
-    wanted = {"auto": present[0], "cuda": "cuda:0"}.get(name, name)
-    if wanted not in present:
-        raise RetinaError(f"device '{name}' is not available; choose auto, {', '.join(present)}")
+    """Find the device of a name.
+
+    "auto" is CUDA if there is any, else MPS, else the CPU. "cuda:1" names one of several GPUs.
+    """
+    available = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    if torch.backends.mps.is_available():
+        available.append("mps")
+    available.append("cpu")
+    aliases = {"auto": available[0], "cuda": "cuda:0"}
+    wanted = aliases.get(name, name)
+    if wanted not in available:
+        raise RetinaError(f"device '{name}' is not available; choose auto, {', '.join(available)}")
     return torch.device(wanted)
 
 
@@ -30,5 +36,8 @@ def mixed_precision(device: torch.device) -> torch.autocast:
 
 
 def one_at_a_time(device: torch.device) -> AbstractContextManager[object]:
-    """MPS is not thread-safe, and on CUDA threads would compete for memory."""
+    """Let only one thread at a time use a GPU.
+
+    MPS is not thread-safe, and on CUDA threads would compete for memory.
+    """
     return nullcontext() if device.type == "cpu" else _gpu_in_use

@@ -3,17 +3,16 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import safetensors.torch
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from napari_retina.errors import RetinaError
 from napari_retina.io.atomic import write_atomically
 from napari_retina.io.images import PathLike
-from napari_retina.models.avtoponet import AVTopoNet
+from napari_retina.models import networks
 from napari_retina.models.card import (
     METADATA_KEY,
     Design,
@@ -23,27 +22,21 @@ from napari_retina.models.card import (
     weights_sha256,
 )
 from napari_retina.models.catalog import DEFAULT_MODEL, model_path
-from napari_retina.models.compact import Compact
 from napari_retina.models.devices import choose_device, mixed_precision, one_at_a_time
-from napari_retina.models.rfarn import RFARN
 from napari_retina.models.tiling import slide, tilings
 from napari_retina.progress import Progress
 
+# These are the axes to flip for each of the four mirror images.
 MIRRORINGS = [(), (-1,), (-2,), (-1, -2)]
-
-Network = Compact | AVTopoNet | RFARN
-ARCHITECTURES: dict[str, type[Network]] = {
-    "compact": Compact,
-    "avtoponet": AVTopoNet,
-    "rfarn": RFARN,
-}
 
 
 @dataclass
 class Model:
+    """A network, its card, and the SHA-256 of the file that they came from."""
+
     card: ModelCard
-    network: Network
-    sha256: str = ""  # of the file that it came from
+    network: nn.Module
+    sha256: str = ""
 
     @property
     def id(self) -> ModelId:
@@ -54,6 +47,7 @@ class Model:
         return next(self.network.parameters()).device
 
     def logits(self, batch: Tensor) -> Tensor:
+        """Map (batch, channels, rows, cols) to float32 logits, with a channel for each class."""
         with mixed_precision(self.device):
             return self.network(batch.contiguous(memory_format=torch.channels_last)).float()
 
@@ -61,9 +55,12 @@ class Model:
     def probabilities(
         self, inputs: np.ndarray, progress: Progress = lambda share: None, flips: bool = False
     ) -> np.ndarray:
-        """Map preprocessed (rows, cols, channels) to (rows, cols, classes)."""
+        """Map preprocessed (rows, cols, channels) to (rows, cols, classes).
 
-        def of_windows(batch: Tensor) -> Tensor:
+        If memory runs out, this tries again with smaller batches and then with smaller windows.
+        """
+
+        def predict_windows(batch: Tensor) -> Tensor:
             if not flips:
                 return self.logits(batch).sigmoid_()
             votes = [self.logits(batch.flip(axes)).sigmoid_().flip(axes) for axes in MIRRORINGS]
@@ -73,30 +70,57 @@ class Model:
             image = torch.from_numpy(inputs).to(self.device).permute(2, 0, 1)
             for tiling in tilings(self.card.design, inputs.shape[:2], self.device):
                 try:
-                    result = slide(of_windows, image, tiling, progress)
+                    result = slide(predict_windows, image, tiling, progress)
                     return result.permute(1, 2, 0).contiguous().cpu().numpy()
-                except RuntimeError as error:  # MPS has no error class for it
+                except RuntimeError as error:
+                    # MPS has no error class for a lack of memory, so only the message tells.
                     if "out of memory" not in str(error):
                         raise
         raise RetinaError("the GPU has too little free memory; choose the device cpu")
 
 
-def build_network(design: Design, device: torch.device) -> Network:
-    """A network with fresh weights."""
-    options: dict[str, Any] = dict(design.options)
-    if design.architecture == "compact":
-        options["outputs"] = len(design.classes)
-    network = ARCHITECTURES[design.architecture](**options)
+def build_network(design: Design, device: torch.device) -> nn.Module:
+    """Build a design's network on a device, with fresh weights."""
+    network = networks.build(design.architecture, len(design.classes), design.options)
     return network.to(device=device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def load_model(name_or_file: PathLike = DEFAULT_MODEL, device: str = "auto") -> Model:
-    """Load a shipped model by name, or a model file."""
+    """Load a shipped model by its name, or a model from its file.
+
+    Parameters
+    ----------
+    name_or_file : str or path
+        "compact", "avtoponet", "rfarn", or a model file such as training writes.
+    device : str
+        "auto", "cpu", "mps", "cuda", or one GPU such as "cuda:1".
+
+    Returns
+    -------
+    Model
+        The network, ready for `segment` or `predict`, with the card that describes it.
+
+    Raises
+    ------
+    RetinaError
+        If there is no such model or device, the file is damaged, or it needs a later release.
+
+    Examples
+    --------
+    >>> import napari_retina as retina
+    >>> from napari_retina.sample_data import PHOTOGRAPH
+    >>> model = retina.load_model("compact", device="cpu")
+    >>> model.card.task, model.card.design.classes
+    ('vessels', ('artery', 'vein', 'vessel'))
+    >>> retina.segment(PHOTOGRAPH, model).shape
+    (1411, 1411)
+    """
     path = model_path(name_or_file)
     card = read_verified_card(path)
     content = path.read_bytes()
     try:
-        with one_at_a_time(chosen := choose_device(device)):
+        chosen = choose_device(device)
+        with one_at_a_time(chosen):
             network = build_network(card.design, chosen)
             network.load_state_dict(safetensors.torch.load(content))
     except (RuntimeError, TypeError) as error:
@@ -107,7 +131,8 @@ def load_model(name_or_file: PathLike = DEFAULT_MODEL, device: str = "auto") -> 
 
 
 def save_model(model: Model, path: Path) -> None:
-    # Vectors are a tiny part of the file, and a batch norm's variance can overflow in fp16.
+    """Write a model's weights, in half precision, and its card to one safetensors file."""
+    # Vectors keep their precision: they are few, and a batch norm's variance can overflow in fp16.
     weights = {
         name: (tensor.half() if tensor.ndim > 1 else tensor).cpu().contiguous()
         for name, tensor in model.network.state_dict().items()

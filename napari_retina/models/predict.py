@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from napari_retina.errors import RetinaError
-from napari_retina.imaging.field import find_field_of_view
+from napari_retina.imaging.field import FieldOfView, find_field_of_view
 from napari_retina.imaging.frame import Frame
 from napari_retina.imaging.plausibility import check_picture, check_vessels, is_monochrome
 from napari_retina.imaging.resample import resize
@@ -24,6 +24,8 @@ from napari_retina.vessels.classes import ARTERY, CROSSING, UNKNOWN, VEIN
 
 ModelChoice = Model | PathLike | Sequence[Model | PathLike]
 
+PREPROCESSING_SHARE = 0.2  # Progress counts preprocessing as this share of a model's work.
+
 
 def segment(
     photograph: np.ndarray | PathLike,
@@ -31,10 +33,43 @@ def segment(
     device: str = "auto",
     flips: bool = False,
 ) -> np.ndarray:
-    """Label the vessels of a photograph, given as a file or an array.
+    """Label the arteries and veins of a fundus photograph.
 
-    Returns uint8 of the photograph's size: 0 background, 1 artery, 2 vein, 3 crossing,
-    4 vessel of unknown type. `predict` takes the same arguments and keeps the probabilities.
+    Parameters
+    ----------
+    photograph : ndarray of shape (rows, cols, 3) or (rows, cols), or path
+        An RGB or grey photograph, or its file.
+    model : str, path, Model, or a list of them
+        A shipped model's name, a model file or a loaded model. A list is averaged.
+    device : str
+        "auto", "cpu", "mps", "cuda", or one GPU such as "cuda:1".
+    flips : bool
+        Whether to average four mirror images, which is a little more accurate and slower.
+
+    Returns
+    -------
+    labels : ndarray of uint8, shape (rows, cols)
+        0 is background, 1 artery, 2 vein, 3 crossing and 4 a vessel of unknown type.
+        All vessels of a grey photograph are of unknown type.
+
+    Raises
+    ------
+    RetinaError
+        If the picture is no fundus photograph, or the model or the device cannot be used.
+
+    See Also
+    --------
+    predict : Also keeps the probabilities.
+
+    Examples
+    --------
+    >>> import napari_retina as retina
+    >>> from napari_retina.sample_data import PHOTOGRAPH
+    >>> labels = retina.segment(PHOTOGRAPH)
+    >>> labels.shape
+    (1411, 1411)
+    >>> bool((labels == retina.ARTERY).any())
+    True
     """
     return predict(photograph, model, device, flips=flips).labels
 
@@ -46,66 +81,117 @@ def predict(
     progress: Progress = lambda share: None,
     check: bool = True,
     flips: bool = False,
+    field: FieldOfView | None = None,
 ) -> Prediction:
-    """Run a model, or average a list of them. Each is a name, a file or a loaded `Model`.
+    """Label the vessels of a fundus photograph, and keep the model's probabilities.
 
-    `progress` is called with the share that is done; an exception from it stops the work.
-    With `check`, a picture that is no fundus photograph is refused.
-    With `flips`, four mirror images are averaged, which is a little better and slower.
+    Parameters
+    ----------
+    photograph : ndarray of shape (rows, cols, 3) or (rows, cols), or path
+        An RGB or grey photograph, or its file.
+    model : str, path, Model, or a list of them
+        A shipped model's name, a model file or a loaded model. A list is averaged.
+    device : str
+        "auto", "cpu", "mps", "cuda", or one GPU such as "cuda:1".
+    progress : callable
+        Called with the share of the work that is done, from 0 to 1. An exception from it stops
+        the work.
+    check : bool
+        Whether to refuse a picture that does not look like a fundus photograph.
+    flips : bool
+        Whether to average four mirror images, which is a little more accurate and slower.
+    field : FieldOfView, optional
+        The photograph's field of view, if it is already known. Otherwise it is found.
+
+    Returns
+    -------
+    Prediction
+        The labels at the photograph's size, the probabilities, and the models that made them.
+
+    Raises
+    ------
+    RetinaError
+        If the picture is refused, `field` is that of a photograph of another size, or the model
+        or the device cannot be used.
+
+    Examples
+    --------
+    >>> import napari_retina as retina
+    >>> from napari_retina.sample_data import PHOTOGRAPH
+    >>> prediction = retina.predict(PHOTOGRAPH)
+    >>> prediction.labels.shape
+    (1411, 1411)
+    >>> sorted(prediction.maps)
+    ['artery', 'vein', 'vessel']
     """
     models = resolve_models(model, device)
-    if not all("vessel" in member.card.design.classes for member in models):
+    designs = [member.card.design for member in models]
+    if not all("vessel" in design.classes for design in designs):
         raise RetinaError("that model finds the disc and the fovea, not vessels")
     progress(0)
     image = load_photograph(photograph)
-    field = find_field_of_view(image)
+    if field is None:
+        field = find_field_of_view(image)
+    elif field.shape != image.shape[:2]:
+        raise RetinaError("the field of view belongs to a photograph of another size")
     if check:
         check_picture(image, field)
-    designs = [member.card.design for member in models]
-    frames = [Frame(field, design.working_diameter(field.diameter)) for design in designs]
+
+    frame, maps = _mean_probabilities(models, image, field, progress, flips)
+    if check:
+        check_vessels(maps["vessel"] > 0.5, frame)
+    if is_monochrome(image):
+        # Without colour the types are unproven (see docs/formats.md), so none are given.
+        maps = {"vessel": maps["vessel"]}
+    labels = _threshold(frame, maps, designs)
+    progress(1)
+    return Prediction(labels, frame, maps, tuple(member.id for member in models), flips)
+
+
+def _mean_probabilities(
+    models: list[Model], image: np.ndarray, field: FieldOfView, progress: Progress, flips: bool
+) -> tuple[Frame, dict[str, np.ndarray]]:
+    """Run each model in its own frame, and average the results in the finest of those frames."""
+    frames = [Frame(field, model.card.design.working_diameter(field.diameter)) for model in models]
     finest = max(frames, key=lambda frame: frame.diameter)
 
     votes: dict[str, list[np.ndarray]] = defaultdict(list)
-    for index, (member, frame) in enumerate(zip(models, frames, strict=True)):
+    for index, (model, frame) in enumerate(zip(models, frames, strict=True)):
 
         def report(share: float, finished: int = index) -> None:
-            progress((finished + 0.2 + 0.8 * share) / len(models))
+            done = finished + PREPROCESSING_SHARE + (1 - PREPROCESSING_SHARE) * share
+            progress(done / len(models))
 
-        design = member.card.design
-        outputs = member.probabilities(
-            preprocess(image, frame, design.preprocessing), report, flips
-        )
+        design = model.card.design
+        inputs = preprocess(image, frame, design.preprocessing)
+        outputs = model.probabilities(inputs, report, flips)
         for channel, structure in enumerate(design.classes):
             votes[structure].append(resize(outputs[..., channel], finest.shape))
-    maps = {structure: np.mean(maps, axis=0) * finest.mask for structure, maps in votes.items()}
-    if check:
-        check_vessels(maps["vessel"] > 0.5, finest)
-    if is_monochrome(image):  # its types are unproven: see docs/formats.md
-        maps = {"vessel": maps["vessel"]}
-    labels = _decide(finest, maps, designs)
-    progress(1)
-    return Prediction(labels, finest, maps, tuple(member.id for member in models))
+    means = {structure: np.mean(maps, axis=0) * finest.mask for structure, maps in votes.items()}
+    return finest, means
 
 
-def _decide(frame: Frame, maps: dict[str, np.ndarray], designs: list[Design]) -> np.ndarray:
-    """Threshold at the photograph's own size, where a vessel's edge falls between frame pixels."""
+def _threshold(frame: Frame, maps: dict[str, np.ndarray], designs: list[Design]) -> np.ndarray:
+    """Turn probabilities into labels.
 
-    def in_box(structure: str) -> np.ndarray:
-        return resize(maps[structure], frame.box_shape)
-
-    vessel = in_box("vessel") > fmean(design.threshold for design in designs)
+    This is done at the photograph's own size, as a vessel's edge falls between the frame's pixels.
+    """
+    vessel_threshold = fmean(design.threshold for design in designs)
+    crossing_threshold = fmean(design.crossing_threshold for design in designs)
+    is_vessel = resize(maps["vessel"], frame.box_shape) > vessel_threshold
     types = np.array(UNKNOWN)
     if "artery" in maps:
-        artery, vein = in_box("artery")[vessel], in_box("vein")[vessel]
-        both = np.minimum(artery, vein) > fmean(design.crossing_threshold for design in designs)
-        types = np.select([both, artery > vein], [CROSSING, ARTERY], VEIN)
+        artery = resize(maps["artery"], frame.box_shape)[is_vessel]
+        vein = resize(maps["vein"], frame.box_shape)[is_vessel]
+        is_crossing = np.minimum(artery, vein) > crossing_threshold
+        types = np.select([is_crossing, artery > vein], [CROSSING, ARTERY], VEIN)
     labels = np.zeros(frame.field.shape, np.uint8)
-    labels[frame.box][vessel] = types
+    labels[frame.box][is_vessel] = types
     return labels
 
 
 def resolve_models(choice: ModelChoice, device: str = "auto") -> list[Model]:
-    """Load what is not yet loaded. Recently used files stay loaded until they change."""
+    """Load the chosen models. Recently used files stay loaded until they change."""
     members = [choice] if isinstance(choice, str) or not isinstance(choice, Sequence) else choice
     if not members:
         raise RetinaError("the list of models is empty")
@@ -113,11 +199,12 @@ def resolve_models(choice: ModelChoice, device: str = "auto") -> list[Model]:
     for member in members:
         if not isinstance(member, Model):
             path = model_path(member).resolve()
-            member = _load_once(path, path.stat().st_mtime_ns, device)
+            member = _load_cached(path, path.stat().st_mtime_ns, device)
         models.append(member)
     return models
 
 
 @lru_cache(maxsize=8)
-def _load_once(path: Path, modified: int, device: str) -> Model:
+def _load_cached(path: Path, modified: int, device: str) -> Model:
+    """Load a model file. `modified` is only part of the cache's key."""
     return load_model(path, device)

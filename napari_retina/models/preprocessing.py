@@ -12,15 +12,18 @@ from napari_retina.imaging.illumination import correct_illumination, high_pass
 from napari_retina.imaging.plausibility import is_monochrome, tinted
 from napari_retina.imaging.retinex import msrcr
 
-Step = Callable[[np.ndarray, np.ndarray, float], np.ndarray]  # (image, mask, diameter)
+# A step takes an image, the mask of its field of view, and the field's diameter in pixels.
+Step = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
 
 
 def _even_high_pass(image: np.ndarray, mask: np.ndarray, diameter: float) -> np.ndarray:
-    return high_pass(correct_illumination(image, mask, diameter), mask, diameter)
+    """Even out the illumination, and then keep only the fine detail."""
+    evenly_lit = correct_illumination(image, mask, diameter)
+    return high_pass(evenly_lit, mask, diameter)
 
 
 def _normalised_grey(enhance: Step) -> Step:
-    """RFARN's Eqs 4 to 6 after an enhancement, ending in 0..1 rather than 0..255."""
+    """Follow an enhancement with RFARN's Eqs 4 to 6, ending in 0..1 rather than 0..255."""
 
     def step(image: np.ndarray, mask: np.ndarray, diameter: float) -> np.ndarray:
         grey = cv2.cvtColor(enhance(image, mask, diameter), cv2.COLOR_RGB2GRAY)
@@ -40,7 +43,7 @@ STEPS: dict[str, Step] = {
 
 
 def preprocess(photograph: np.ndarray, frame: Frame, method: str) -> np.ndarray:
-    """(rows, cols, channels) float32 in the frame, zero outside the field of view."""
+    """Make a network's input: (rows, cols, channels) float32 in the frame, 0 outside the field."""
     image = frame.from_native(photograph)
     if is_monochrome(photograph):
         image = tinted(image, frame.interior)

@@ -16,8 +16,9 @@ def soft_skeleton(probability: Tensor, iterations: int = 5) -> Tensor:
     return skeleton
 
 
-# Shifted copies are several times faster on a CPU than max_pool2d with stride 1.
 def _erode(image: Tensor) -> Tensor:
+    """Take the minimum of each pixel and its four neighbours."""
+    # Shifted copies are several times faster on a CPU than max_pool2d with stride 1.
     padded = F.pad(image, (1, 1, 1, 1), value=1)
     vertical = torch.minimum(padded[..., :-2, 1:-1], padded[..., 2:, 1:-1])
     horizontal = torch.minimum(padded[..., 1:-1, :-2], padded[..., 1:-1, 2:])
@@ -25,6 +26,7 @@ def _erode(image: Tensor) -> Tensor:
 
 
 def _dilate(image: Tensor) -> Tensor:
+    """Take the maximum of each pixel and its eight neighbours."""
     padded = F.pad(image, (1, 1, 1, 1))
     rows = padded[..., :-2, :].maximum(padded[..., 1:-1, :]).maximum(padded[..., 2:, :])
     return rows[..., :-2].maximum(rows[..., 1:-1]).maximum(rows[..., 2:])

@@ -10,6 +10,11 @@ from torch.nn import functional as F
 WIDTHS = (32, 64, 128, 256)
 
 
+def build(outputs: int, rcam: bool = True, rsam: bool = True) -> nn.Module:
+    """Build the network. Its one output is always the vessel."""
+    return RFARN(rcam, rsam)
+
+
 def _conv(inputs: int, outputs: int, dilation: int = 1) -> nn.Sequential:
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, 3, padding=dilation, dilation=dilation, bias=False),
@@ -19,6 +24,8 @@ def _conv(inputs: int, outputs: int, dilation: int = 1) -> nn.Sequential:
 
 
 class ResidualEncoder(nn.Module):
+    """A plain and a dilated convolution, with a shortcut around both."""
+
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
         self.branch = nn.Sequential(_conv(inputs, width), _conv(width, width, dilation=2))
@@ -40,9 +47,11 @@ class ReverseChannelAttention(nn.Module):
 
     def forward(self, encoded: Tensor, deeper: Tensor) -> Tensor:
         edges = encoded * (1 - self.found(deeper).sigmoid())
-        average, peak = edges.mean((2, 3)), F.adaptive_max_pool2d(edges, 1).flatten(1)
+        average = edges.mean((2, 3))
+        peak = F.adaptive_max_pool2d(edges, 1).flatten(1)
         similarity = (peak[:, :, None] * average[:, None, :]).softmax(dim=2)
-        channels = self.correlate((similarity @ average[:, :, None])[:, :, 0])
+        mixed = (similarity @ average[:, :, None]).squeeze(2)
+        channels = self.correlate(mixed)
         attention = self.weigh(channels.sigmoid())
         return encoded + self.refine(edges * attention[:, :, None, None])
 
@@ -63,12 +72,15 @@ class ReverseSpatialAttention(nn.Module):
     def forward(self, decoded: Tensor, deeper: Tensor) -> Tensor:
         mask = self.mask(self.residual(deeper) + self.query(decoded)).sigmoid()
         scores = mask * self.value(decoded)
-        # A softmax over positions, scaled to a mean of one so that it counts at every level.
+        # This is a softmax over positions, scaled to a mean of one so that it counts at any size.
         weights = (scores - F.adaptive_max_pool2d(scores.detach(), 1)).exp()
-        return decoded + weights * (self.gain / weights.mean((2, 3), True)).to(weights.dtype)
+        scale = self.gain / weights.mean((2, 3), keepdim=True)
+        return decoded + weights * scale.to(weights.dtype)
 
 
 class Decoder(nn.Module):
+    """One level of the way up, with either attention module or both."""
+
     def __init__(self, width: int, rcam: bool, rsam: bool) -> None:
         super().__init__()
         self.rcam = ReverseChannelAttention(width) if rcam else None
@@ -83,7 +95,7 @@ class Decoder(nn.Module):
 
 
 class RFARN(nn.Module):
-    """One grey channel in, the vessel logit out. Its attention pools over a 48-px patch."""
+    """Maps one grey channel to the vessel logit. Its attention pools over a 48-px patch."""
 
     def __init__(self, rcam: bool = True, rsam: bool = True) -> None:
         super().__init__()
@@ -98,8 +110,11 @@ class RFARN(nn.Module):
         for level, encode in enumerate(self.encoders):
             side = self.side_inputs[level](F.avg_pool2d(image, 2**level))
             side = side.contiguous(memory_format=torch.channels_last)
-            encoded.append(encode(side + F.max_pool2d(encoded[-1], 2) if encoded else side))
-        encoded.append(features := self.bottom(F.max_pool2d(encoded[-1], 2)))
+            if level > 0:
+                side = side + F.max_pool2d(encoded[-1], 2)
+            encoded.append(encode(side))
+        features = self.bottom(F.max_pool2d(encoded[-1], 2))
+        encoded.append(features)
         for level in reversed(range(len(WIDTHS))):
             features = self.decoders[level](features, encoded[level], encoded[level + 1])
         return self.head(features)

@@ -1,5 +1,7 @@
 """AVTopoNet (Juanco-Müller et al., The Topology-Overlap Trade-Off in Retinal Arteriole-Venule
-Segmentation). docs/avtoponet.md lists our reading of what the paper leaves open.
+Segmentation).
+
+docs/avtoponet.md lists our reading of what the paper leaves open.
 """
 
 from itertools import pairwise
@@ -14,7 +16,14 @@ WIDTHS = (16, 32, 64)
 ORIENTATIONS = 24
 
 
+def build(outputs: int, cake_wavelets: bool = True) -> nn.Module:
+    """Build the network. Its outputs are always artery, vein and vessel."""
+    return AVTopoNet(cake_wavelets)
+
+
 class MultiDilation(nn.Module):
+    """Three convolutions of different reach, mixed and normalised."""
+
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
         self.branches = nn.ModuleList(
@@ -31,6 +40,8 @@ class MultiDilation(nn.Module):
 
 
 class ResidualMultiDilation(nn.Module):
+    """Three multi-dilation blocks, with a shortcut around the last."""
+
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
         self.first = MultiDilation(inputs, width)
@@ -38,29 +49,32 @@ class ResidualMultiDilation(nn.Module):
         self.third = MultiDilation(width, width)
 
     def forward(self, features: Tensor) -> Tensor:
-        features = self.second(self.first(features).relu()).relu()
+        features = self.first(features).relu()
+        features = self.second(features).relu()
         return (features + self.third(features)).relu()
 
 
 class FeaturePyramid(nn.Module):
-    """The features of three levels, each at the input's size."""
+    """Computes the features of three levels, each at the input's size."""
 
     def __init__(self, inputs: int) -> None:
         super().__init__()
         self.levels = nn.ModuleList(
-            ResidualMultiDilation(a, b) for a, b in pairwise((inputs, *WIDTHS))
+            ResidualMultiDilation(narrow, wide) for narrow, wide in pairwise((inputs, *WIDTHS))
         )
 
     def forward(self, features: Tensor) -> list[Tensor]:
-        pyramid = [features := self.levels[0](features)]
+        full_size = features.shape[2:]
+        features = self.levels[0](features)
+        pyramid = [features]
         for level in self.levels[1:]:
             features = level(F.max_pool2d(features, 2))
-            pyramid.append(F.interpolate(features, pyramid[0].shape[2:], mode="bilinear"))
+            pyramid.append(F.interpolate(features, full_size, mode="bilinear"))
         return pyramid
 
 
 class CakeWavelets(nn.Module):
-    """Learnable orientation scores."""
+    """Computes orientation scores, with filters that start as cake wavelets and are learnt."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -68,13 +82,14 @@ class CakeWavelets(nn.Module):
         self.filters = nn.Parameter(torch.from_numpy(cake_filters(7, ORIENTATIONS))[:, None])
 
     def forward(self, image: Tensor) -> Tensor:
-        return F.conv2d(F.conv2d(image, self.grey), self.filters, padding=3)
+        grey = F.conv2d(image, self.grey)
+        return F.conv2d(grey, self.filters, padding=3)
 
 
 def _fusing_block(inputs: int, outputs: int) -> nn.Sequential:
     last = nn.Conv2d(16, outputs, 1)
     assert last.bias is not None
-    nn.init.constant_(last.bias, -2.0)  # most pixels are background
+    nn.init.constant_(last.bias, -2.0)  # Most pixels are background.
     return nn.Sequential(
         nn.Conv2d(inputs, 64, 1),
         nn.ReLU(inplace=True),
@@ -89,7 +104,9 @@ class AVTopoNet(nn.Module):
 
     def __init__(self, cake_wavelets: bool = True) -> None:
         super().__init__()
-        fused = sum(WIDTHS) + ORIENTATIONS * cake_wavelets
+        fused = sum(WIDTHS)
+        if cake_wavelets:
+            fused += ORIENTATIONS
         self.cake = CakeWavelets() if cake_wavelets else None
         self.vessel_pyramid = FeaturePyramid(3)
         self.vessel_fusion = _fusing_block(fused, 1)
