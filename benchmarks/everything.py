@@ -42,12 +42,10 @@ def python_features():
     photograph, reference = retina.load_photograph(file), retina.read_labels("labels/a.png")
     prediction = retina.predict(photograph)
     labels = prediction.labels
-    scene, result = (
-        retina.Scene.of(photograph, labels, prediction),
-        retina.measure(photograph, labels),
-    )
-    first, last = (complex(result.trunks["vein"][0].stretches[0].points[i]) for i in (0, -1))
-    ends = [(point.real, point.imag) for point in (first, last)]
+    scene = retina.Scene.of(photograph, labels, prediction)
+    result = retina.measure(photograph, labels)
+    points = result.trunks["vein"][0].pieces[0].points
+    ends = [(float(point.real), float(point.imag)) for point in (points[0], points[-1])]
     features = {
         "open": lambda: retina.load_photograph(file),
         "segment": lambda: retina.segment(file),

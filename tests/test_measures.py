@@ -9,6 +9,9 @@ import pytest
 from scipy.spatial import KDTree
 
 import napari_retina as retina
+from napari_retina.measures import display
+from napari_retina.measures.columns import MEASURES, SEGMENT_MEASURES, with_both_units
+from napari_retina.measures.leaving_out import toggled
 
 ANGLES = [0, 7, 22.5, 36, 45, 61, 90, 104, 157]
 
@@ -203,6 +206,50 @@ def test_a_vessel_that_is_left_out_makes_room_for_the_next():
     assert result.values["crae_px"] == pytest.approx(expected, rel=0.01)
     assert sum(row["left_out"] == "yes" for row in result.segments) == 1
     assert sum(row["used_in"] == "crae" for row in result.segments) == 6
+
+
+@pytest.mark.parametrize(("section_only", "kind"), [(False, "vessel"), (True, "section")])
+def test_a_click_leaves_out_and_a_second_takes_back_in(section_only, kind):
+    eye = star()
+    place = eye.centre + cmath.rect(150, math.radians(5))
+    point = (place.real, place.imag)
+    left_out = toggled((), eye.measure(60), point, section_only)
+    assert left_out == ((kind, pytest.approx(point[0], abs=1), pytest.approx(point[1], abs=1)),)
+
+    result = eye.measure(60, left_out=left_out)
+    assert toggled(left_out, result, (5.0, 5.0), section_only) == left_out
+    assert toggled(left_out, result, point, section_only) == ()
+
+
+def test_the_drawing_is_in_rows_and_columns():
+    eye = Retina().draw([70, 400], 9)  # It runs down from the middle, which is (520, 520).
+    result = eye.measure(60)
+    points = display.segment_points(result, 0)
+    assert points[:, 1] == pytest.approx(520, abs=0.5)
+    assert np.ptp(points[:, 0]) > 300
+    outline = display.segment_outline(result, 0)
+    assert outline.shape == (2 * len(points), 2, 2)
+    assert abs(outline[..., 1] - 520) == pytest.approx(6.5, abs=0.5)
+    sections = display.section_lines(result)["artery"]
+    assert abs(sections[:, 1, 1] - sections[:, 0, 1]) == pytest.approx(9, abs=0.3)
+
+    landmarks = retina.Landmarks(disc=retina.Disc(centre=(100, 300), radius=20), fovea=(150, 500))
+    lines = display.landmark_lines(landmarks, 1000)
+    assert lines["disc"].mean(axis=(0, 1)) == pytest.approx((100, 300))
+    assert lines["fovea"].mean(axis=(0, 1)) == pytest.approx((150, 500))
+
+
+def test_the_results_have_the_declared_columns():
+    result = star().measure(60)
+    assert list(result.values) == with_both_units(MEASURES)
+    assert list(result.segments[0]) == with_both_units(SEGMENT_MEASURES)
+
+
+def test_the_whole_photographs_rows_give_a_figure_or_a_reason():
+    rows = display.photograph_rows(star().measure())
+    assert ("Zone B in view", "–", "no optic disc is in view") in rows
+    assert ("Vessels of unknown type", "0.0%", "") in rows
+    assert "AVR" not in [title for title, _, _ in rows]
 
 
 @pytest.mark.parametrize(

@@ -1,51 +1,69 @@
-"""The measures' names. Each ends in its unit, unless it is a pure number."""
+"""The columns of the two tables, and their twins in micrometres."""
 
 from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import TypeVar
 
+from napari_retina.measures.table import PHOTOGRAPH_MEASURES, ZONE_MEASURES
+from napari_retina.measures.vasculature import TYPES
 from napari_retina.measures.zones import ZONES
 
 T = TypeVar("T")
 
-TYPES = ("artery", "vein")
-EQUIVALENTS = {"artery": "crae", "vein": "crve"}
-ZONE_MEASURES = {
-    "calibre_px": "Median calibre",
-    "arc_chord_ratio": "Arc/chord",
-    "tortuosity_density_per_px": "Tortuosity density",
-    "density_share": "Vessel density",
-    "fractal_dimension": "Fractal dimension",
-    "bifurcation_count": "Bifurcations",
-    "bifurcation_angle_deg": "Bifurcation angle",
-}
-MEASURES = (
-    *("disc_x", "disc_y", "disc_radius_px", "fovea_x", "fovea_y"),
-    *("crae_px", "crve_px", "avr", "crae_vessel_count", "crve_vessel_count"),
-    *("zone_b_visible_share", "zone_c_visible_share", "untyped_share"),
-    *("_".join(parts) for parts in product(TYPES, ZONES, ZONE_MEASURES)),
+_PHOTOGRAPH_COLUMNS = tuple(measure.name for measure in PHOTOGRAPH_MEASURES)
+_ZONE_COLUMNS = tuple(
+    measure.column(vessel_type, zone)
+    for vessel_type, zone, measure in product(TYPES, ZONES, ZONE_MEASURES)
 )
+MEASURES = _PHOTOGRAPH_COLUMNS + _ZONE_COLUMNS
+
 SEGMENT_MEASURES = (
-    *("segment", "type", "x", "y", "zones", "length_px", "calibre_px", "arc_chord_ratio"),
-    *("tortuosity_density_per_px", "used_in", "left_out", "reasons"),
+    "segment",
+    "type",
+    "x",
+    "y",
+    "zones",
+    "length_px",
+    "calibre_px",
+    "arc_chord_ratio",
+    "tortuosity_density_per_px",
+    "used_in",
+    "left_out",
+    "reasons",
 )
 
 
-def in_micrometres(name: str) -> str | None:
-    return name.removesuffix("px") + "um" if name.endswith("_px") else None
+def micrometre_twin(name: str) -> str | None:
+    """Name the column in micrometres that goes with one in pixels. Others have none."""
+    if not name.endswith("_px"):
+        return None
+    return name.removesuffix("_px") + "_um"
 
 
 def with_both_units(names: Iterable[str]) -> list[str]:
-    return [name for px in names for name in (px, in_micrometres(px)) if name]
+    """List the columns, each one in pixels followed by its twin in micrometres."""
+    columns = []
+    for name in names:
+        columns.append(name)
+        if twin := micrometre_twin(name):
+            columns.append(twin)
+    return columns
 
 
-def converted(values: Mapping[str, T], pixel_size: float | None) -> dict[str, T | float | None]:
-    """With a twin in micrometres after each value in pixels. It is None without a pixel size."""
+def with_micrometres(
+    values: Mapping[str, T], pixel_size_um: float | None
+) -> dict[str, T | float | None]:
+    """Follow each value in pixels with its twin, which is None without a pixel size."""
     both: dict[str, T | float | None] = {}
     for name, value in values.items():
         both[name] = value
-        if twin := in_micrometres(name):
+        twin = micrometre_twin(name)
+        if twin is None:
+            continue
+        if not pixel_size_um or not isinstance(value, float | int):
             both[twin] = None
-            if pixel_size and isinstance(value, float):
-                both[twin] = value / pixel_size if name.endswith("_per_px") else value * pixel_size
+        elif name.endswith("_per_px"):
+            both[twin] = value / pixel_size_um
+        else:
+            both[twin] = value * pixel_size_um
     return both

@@ -1,10 +1,17 @@
-"""What the panel and the report show of a measurement: lines to draw, and figures to read."""
+"""What the panel and the report show of a measurement: lines to draw, and figures to read.
+
+Points are (row, column) in the photograph's pixels.
+"""
 
 import numpy as np
 
-from napari_retina.measures.columns import EQUIVALENTS, TYPES, ZONE_MEASURES, in_micrometres
+from napari_retina.measures.centrelines import Centreline
+from napari_retina.measures.columns import micrometre_twin
+from napari_retina.measures.definitions.central_equivalents import EQUIVALENTS
 from napari_retina.measures.measurement import Measurement
-from napari_retina.measures.tree import Course
+from napari_retina.measures.table import PHOTOGRAPH_MEASURES, ZONE_MEASURES
+from napari_retina.measures.trunks import TrunkPiece
+from napari_retina.measures.vasculature import TYPES
 from napari_retina.measures.zones import RINGS
 from napari_retina.vessels.landmarks import Landmarks
 
@@ -18,77 +25,139 @@ COLOURS = {
     "left out": "#000000",
     "chosen": "#ffffff",
 }
-FOVEA_MARK = 0.015  # share of the field's diameter
-UNITS = {"_per_px": "/px", "_per_um": "/µm", "_px": " px", "_um": " µm", "_deg": "°"}
+CIRCLE_SIDES = 96
 
-Lines = dict[str, np.ndarray]  # (n, 2) complex ends of straight lines, by a name in COLOURS
+# These are shares of the field's diameter.
+FOVEA_MARK = 0.015  # Each arm of the fovea's cross is this long.
+OUTLINE_MARGIN = 0.002  # An outline keeps this far from the vessel's wall.
+
+# The first ending that a column's name has decides how its figure is written.
+FORMATS = {
+    "_share": "{:.1%}",
+    "_count": "{:.0f}",
+    "_per_px": "{:.1e}/px",
+    "_per_um": "{:.1e}/µm",
+    "_px": "{:.1f} px",
+    "_um": "{:.1f} µm",
+    "_deg": "{:.1f}°",
+}
+
+# For a name in COLOURS, an array of shape (n, 2, 2): n straight lines, their two ends, and the
+# row and column of each end.
+Lines = dict[str, np.ndarray]
 
 
 def landmark_lines(landmarks: Landmarks, diameter: float) -> Lines:
+    """Draw the disc as a circle, the zones' borders as dashed circles, and the fovea as a cross."""
     lines = {}
     if disc := landmarks.disc:
-        circle = disc.radius * np.exp(2j * np.pi * np.linspace(0, 1, 97))
-        chords = np.column_stack([circle[:-1], circle[1:]])
+        centre = complex(*disc.centre)
+        corners = disc.radius * np.exp(2j * np.pi * np.linspace(0, 1, CIRCLE_SIDES + 1))
+        sides = np.column_stack([corners[:-1], corners[1:]])
+        dashes = sides[::2]
         radii = sorted({radius for ring in RINGS.values() for radius in ring})
-        lines["disc"] = complex(*disc.centre) + chords
-        lines["zones"] = complex(*disc.centre) + np.vstack([r * chords[::2] for r in radii])
+        lines["disc"] = _rows_and_columns(centre + sides)
+        lines["zones"] = _rows_and_columns(centre + np.vstack([size * dashes for size in radii]))
     if landmarks.fovea:
         cross = FOVEA_MARK * diameter * np.array([(-1, 1), (-1j, 1j)])
-        lines["fovea"] = complex(*landmarks.fovea) + cross
+        lines["fovea"] = _rows_and_columns(complex(*landmarks.fovea) + cross)
     return lines
 
 
 def section_lines(result: Measurement) -> Lines:
-    """Every cross-section in CRAE and CRVE, and the outlines of what was left out."""
+    """Draw every cross-section in CRAE and CRVE, and outline the vessels that were left out."""
     lines = {}
-    for structure, trunks in result.trunks.items():
-        sections = [
-            s.course.points[s.measured, None]
-            + np.outer(s.course.normals[s.measured] * s.widths, (-0.5, 0.5))
-            for trunk in trunks
-            for s in trunk.stretches
-        ]
+    for vessel_type, trunks in result.trunks.items():
+        sections = [_cross_sections(piece) for trunk in trunks for piece in trunk.pieces]
         if sections:
-            lines[structure] = np.vstack(sections)
-    if result.left_out:
-        lines["left out"] = np.vstack([outline(c, result.diameter) for c in result.left_out])
+            lines[vessel_type] = np.vstack(sections)
+    outlines = [
+        _outline(centreline, result.diameter)
+        for centreline in result.all_centrelines
+        if centreline in result.left_out
+    ]
+    if outlines:
+        lines["left out"] = np.vstack(outlines)
     return lines
 
 
-def outline(course: Course, diameter: float) -> np.ndarray:
-    """Lines a little outside a vessel's walls."""
-    reach = np.nanmax([0, *course.widths]) / 2 + 0.002 * diameter
-    ring = np.append(*((course.points + side * reach * course.normals)[::side] for side in (1, -1)))
-    return np.column_stack([ring, np.roll(ring, 1)])
+def segment_points(result: Measurement, index: int) -> np.ndarray:
+    """Give the (n, 2) points along the centreline of `result.segments[index]`."""
+    return _rows_and_columns(result.all_centrelines[index].points)
 
 
-def shown(result: Measurement, name: str) -> str:
-    """A measure with its unit, which is the micrometre if possible; a dash if it is empty."""
-    name = (result.pixel_size_um and in_micrometres(name)) or name
+def segment_outline(result: Measurement, index: int) -> np.ndarray:
+    """Give the (n, 2, 2) lines that outline `result.segments[index]`."""
+    return _outline(result.all_centrelines[index], result.diameter)
+
+
+def _cross_sections(piece: TrunkPiece) -> np.ndarray:
+    """Draw a line from wall to wall at each measured point."""
+    middles = piece.centreline.points[piece.measured]
+    to_wall = piece.centreline.normals[piece.measured] * piece.widths * 0.5
+    return _rows_and_columns(np.column_stack([middles - to_wall, middles + to_wall]))
+
+
+def _outline(centreline: Centreline, diameter: float) -> np.ndarray:
+    """Draw a closed line a little outside a vessel's walls."""
+    widest = np.nanmax([0, *centreline.widths])
+    outwards = (widest / 2 + OUTLINE_MARGIN * diameter) * centreline.normals
+    one_side = centreline.points + outwards
+    other_side = centreline.points - outwards
+    corners = np.concatenate([one_side, other_side[::-1]])
+    return _rows_and_columns(np.column_stack([corners, np.roll(corners, 1)]))
+
+
+def _rows_and_columns(points: np.ndarray) -> np.ndarray:
+    """Turn complex points into floats, with a new last axis for row and column."""
+    return np.stack([points.real, points.imag], axis=-1)
+
+
+def figure_text(result: Measurement, name: str) -> str:
+    """Write a measure with its unit, in micrometres if possible, or a dash if it is missing."""
+    twin = micrometre_twin(name)
+    if twin and result.pixel_size_um:
+        name = twin
     value = result.values[name]
     if value is None:
         return "–"
-    if name.endswith("_share"):
-        return f"{value:.1%}"
-    unit = next((unit for ending, unit in UNITS.items() if name.endswith(ending)), "")
-    style = "d" if name.endswith("_count") else ".1e" if "/" in unit else ".1f" if unit else ".3f"
-    return f"{value:{style}}{unit}"
+    for ending, template in FORMATS.items():
+        if name.endswith(ending):
+            return template.format(value)
+    return f"{value:.3f}"
 
 
 def headline(result: Measurement) -> list[str]:
-    """AVR, CRAE and CRVE, each with what it rests on or why it is missing."""
-    lines = [f"AVR {shown(result, 'avr')}"]
+    """Write a line each for AVR, CRAE and CRVE, and one for the cautions if there are any."""
+    lines = [f"AVR {figure_text(result, 'avr')}"]
     for name in EQUIVALENTS.values():
-        basis = result.reasons.get(f"{name}_px", f"{result.values[f'{name}_vessel_count']} vessels")
-        lines.append(f"{name.upper()} {shown(result, f'{name}_px')} ({basis})")
-    return lines + [f"Caution: {'; '.join(result.cautions)}"] * bool(result.cautions)
+        column = f"{name}_px"
+        count = result.values[f"{name}_vessel_count"]
+        remark = result.reasons.get(column, f"{count} vessels")
+        lines.append(f"{name.upper()} {figure_text(result, column)} ({remark})")
+    if result.cautions:
+        lines.append(f"Caution: {'; '.join(result.cautions)}")
+    return lines
 
 
 def zone_rows(result: Measurement, zone: str) -> list[tuple[str, list[str], list[str]]]:
-    """For each measure: its title, its figure for each type, and why a figure is missing."""
+    """List each zone measure's title, its figure for each type, and why a figure is missing."""
     rows = []
-    for measure, title in ZONE_MEASURES.items():
-        names = [f"{structure}_{zone}_{measure}" for structure in TYPES]
+    for measure in ZONE_MEASURES:
+        names = [measure.column(vessel_type, zone) for vessel_type in TYPES]
+        figures = [figure_text(result, name) for name in names]
         reasons = [result.reasons.get(name, "") for name in names]
-        rows.append((title, [shown(result, name) for name in names], reasons))
+        rows.append((measure.title, figures, reasons))
     return rows
+
+
+def photograph_rows(result: Measurement) -> list[tuple[str, str, str]]:
+    """List the title, the figure and why it is missing, for the whole photograph's measures.
+
+    Those that the headline or the drawing already shows are not listed.
+    """
+    return [
+        (measure.title, figure_text(result, measure.name), result.reasons.get(measure.name, ""))
+        for measure in PHOTOGRAPH_MEASURES
+        if measure.listed
+    ]

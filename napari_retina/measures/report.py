@@ -28,30 +28,84 @@ def write_report(
     name: str = "Retinal vessel measures",
     facts: Mapping[str, object] | None = None,
 ) -> None:
-    """`facts` are listed at the end."""
+    """Write a one-page report of a photograph's measures, as a single HTML file.
+
+    The page shows the labelled photograph with the disc, the zones and the cross-sections that
+    were measured, and lists the figures below it.
+
+    Parameters
+    ----------
+    path : path
+        The file to write. One that exists is replaced.
+    photograph : ndarray of shape (rows, cols, 3) or (rows, cols), or path
+        The photograph that was measured, or its file.
+    labels : ndarray of uint8, shape (rows, cols)
+        The labels that were measured.
+    result : Measurement
+        What `measure` gave for them.
+    name : str
+        The page's title.
+    facts : mapping, optional
+        Further facts to list at the end, such as ``{"Grader": "AB"}``. Empty ones are left out.
+
+    Raises
+    ------
+    RetinaError
+        If the photograph cannot be read.
+    OSError
+        If the report cannot be written.
+
+    Examples
+    --------
+    >>> import napari_retina as retina
+    >>> from napari_retina.sample_data import PHOTOGRAPH
+    >>> labels = retina.segment(PHOTOGRAPH)
+    >>> result = retina.measure(PHOTOGRAPH, labels)
+    >>> retina.write_report("eye.html", PHOTOGRAPH, labels, result, name="Left eye")
+    >>> from pathlib import Path
+    >>> "<h1>Left eye</h1>" in Path("eye.html").read_text(encoding="utf-8")
+    True
+    """
     rows, cols = labels.shape
-    picture = overlay(load_photograph(photograph), labels)
-    picture = resize(picture, zoomed(labels.shape, min(1, PICTURE_SIDE / max(rows, cols))))
-    lines = display.landmark_lines(result.landmarks, result.diameter) | display.section_lines(
-        result
-    )
-    size = result.pixel_size_um
-    page = jinja2.Template(TEMPLATE.read_text(encoding="utf-8"), autoescape=True).render(
+    lines = display.landmark_lines(result.landmarks, result.diameter)
+    lines |= display.section_lines(result)
+    pixel_size = f"{result.pixel_size_um:g} µm" if result.pixel_size_um else "unknown"
+    template = jinja2.Template(TEMPLATE.read_text(encoding="utf-8"), autoescape=True)
+    page = template.render(
         name=name,
         width=cols,
         height=rows,
-        picture=base64.b64encode(imagecodecs.jpeg8_encode(picture, level=88)).decode(),
+        picture=_picture_in_base64(load_photograph(photograph), labels),
         paths=[(display.COLOURS[kind], _svg_path(ends)) for kind, ends in lines.items()],
         stroke=result.diameter / 600,
         headline=display.headline(result),
         zones=list(display.ZONE_TITLES.values()),
-        rows=zip(*(display.zone_rows(result, zone) for zone in display.ZONE_TITLES), strict=True),
+        zone_table=_zone_table(result),
+        photograph_rows=display.photograph_rows(result),
         reasons=list(dict.fromkeys(result.reasons.values())),
-        facts={"Pixel size": f"{size:g} µm" if size else "unknown", **(facts or {})},
+        facts={"Pixel size": pixel_size, **(facts or {})},
         version=version("napari-retina"),
     )
     write_atomically(Path(path), page.encode(errors="replace"))
 
 
+def _picture_in_base64(photograph: np.ndarray, labels: np.ndarray) -> str:
+    """Encode the labelled photograph as a JPEG that is small enough to embed."""
+    zoom = min(1, PICTURE_SIDE / max(labels.shape))
+    picture = resize(overlay(photograph, labels), zoomed(labels.shape, zoom))
+    return base64.b64encode(imagecodecs.jpeg8_encode(picture, level=88)).decode()
+
+
+def _zone_table(result: Measurement) -> list[tuple[str, list[str]]]:
+    """List each zone measure's title with its figures, for both types in one zone after another."""
+    by_zone = [display.zone_rows(result, zone) for zone in display.ZONE_TITLES]
+    table = []
+    for rows in zip(*by_zone, strict=True):
+        title, _, _ = rows[0]
+        table.append((title, [figure for _, figures, _ in rows for figure in figures]))
+    return table
+
+
 def _svg_path(lines: np.ndarray) -> str:
-    return "".join(f"M{a.imag:.1f} {a.real:.1f}L{b.imag:.1f} {b.real:.1f}" for a, b in lines)
+    """Write (n, 2, 2) lines as an SVG path, whose points are (x, y)."""
+    return "".join(f"M{x0:.1f} {y0:.1f}L{x1:.1f} {y1:.1f}" for (y0, x0), (y1, x1) in lines.tolist())

@@ -1,32 +1,34 @@
-"""How winding a smooth centreline is."""
+"""What the measures of tortuosity have in common."""
 
-from itertools import pairwise
+from collections.abc import Callable
 
 import numpy as np
 
-from napari_retina.measures.tree import arc_length
+from napari_retina.measures.centrelines import arc_length
+from napari_retina.measures.zones import Run
 
-SHORTEST = 0.03  # share of the field's diameter; a shorter stretch cannot show a bend
-WIDEST_TURN = 0.25  # radius of a bend, in the same unit, above which it counts as straight
+# A line with a chord below this share of the field's diameter is too short to show a bend, or
+# else it is a closed loop.
+SHORTEST_CHORD = 0.03
 
 
-def is_long_enough(points: np.ndarray, diameter: float) -> bool:
-    """A closed loop has no chord, and so no tortuosity either."""
-    return abs(points[-1] - points[0]) >= SHORTEST * diameter
+def chord_length(points: np.ndarray) -> float:
+    """Measure the straight distance between a line's ends."""
+    return abs(points[-1] - points[0])
 
 
 def arc_over_chord(points: np.ndarray) -> float:
-    return arc_length(points) / abs(points[-1] - points[0])
+    """Divide a line's length by the distance between its ends."""
+    return arc_length(points) / chord_length(points)
 
 
-def tortuosity_density(points: np.ndarray, diameter: float) -> float:
-    """Grisan et al. 2008: (n − 1)/n · Σ(arc/chord − 1) / length over n turns, per pixel."""
-    steps = points[1:] - points[:-1]
-    curvature = np.angle(steps[1:] * steps[:-1].conj()) / np.maximum(abs(steps[1:]), 1e-9)
-    bends = np.flatnonzero(abs(curvature) > 1 / (WIDEST_TURN * diameter))
-    to_the_left = curvature[bends] > 0
-    # A turn ends half way along the straight stretch before a bend to the other side.
-    cuts = ((bends[:-1] + bends[1:]) // 2 + 1)[to_the_left[:-1] != to_the_left[1:]]
-    turns = [points[start : stop + 1] for start, stop in pairwise([0, *cuts, len(points) - 1])]
-    excess = sum(arc_over_chord(turn) - 1 for turn in turns)
-    return (len(turns) - 1) / len(turns) * excess / arc_length(points)
+def mean_tortuosity(
+    tortuosity: Callable[[np.ndarray], float], runs: list[Run], diameter: float
+) -> float | str:
+    """Average a tortuosity over the runs that are long enough, or say that there are none."""
+    lines = [run.points for run in runs if chord_length(run.points) >= SHORTEST_CHORD * diameter]
+    if not lines:
+        return "too short for a tortuosity"
+    # Weighting by the chord keeps one vessel that loops back from ruling the mean.
+    chords = [chord_length(line) for line in lines]
+    return float(np.average([tortuosity(line) for line in lines], weights=chords))

@@ -1,0 +1,49 @@
+"""CRAE and CRVE, the central retinal artery and vein equivalents (Knudtson et al. 2003)."""
+
+import math
+from collections.abc import Sequence
+
+from napari_retina.measures.definitions import Figure, PhotographMeasure
+from napari_retina.measures.vasculature import Vasculature
+
+EQUIVALENTS = {"artery": "crae", "vein": "crve"}
+BRANCHING_COEFFICIENTS = {"artery": 0.88, "vein": 0.95}
+FEWEST_VESSELS = 3
+
+
+def crae(vasculature: Vasculature) -> Figure:
+    """Estimate the central retinal artery's width from the widest arteries in zone B."""
+    return _equivalent(vasculature, "artery")
+
+
+def crve(vasculature: Vasculature) -> Figure:
+    """Estimate the central retinal vein's width from the widest veins in zone B."""
+    return _equivalent(vasculature, "vein")
+
+
+def _equivalent(vasculature: Vasculature, vessel_type: str) -> Figure:
+    if reason := vasculature.why_unmeasurable(vessel_type, "zone_b"):
+        return reason
+    widths = [trunk.width for trunk in vasculature.trunks[vessel_type]]
+    if len(widths) < FEWEST_VESSELS:
+        return f"zone B has fewer than {FEWEST_VESSELS} clear {vessel_type} trunks"
+    return combine_widths(widths, BRANCHING_COEFFICIENTS[vessel_type])
+
+
+def combine_widths(widths: Sequence[float], coefficient: float) -> float:
+    """Pair the widest with the narrowest, carry an odd one over, and repeat until one is left."""
+    remaining = sorted(widths)
+    while len(remaining) > 1:
+        parents = []
+        while len(remaining) > 1:
+            narrowest = remaining.pop(0)
+            widest = remaining.pop()
+            parents.append(coefficient * math.hypot(narrowest, widest))
+        remaining = sorted(parents + remaining)
+    return remaining[0]
+
+
+MEASURES = [
+    PhotographMeasure("crae_px", "CRAE", crae, listed=False),
+    PhotographMeasure("crve_px", "CRVE", crve, listed=False),
+]

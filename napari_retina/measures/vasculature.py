@@ -1,0 +1,160 @@
+"""What the measures read: a photograph, its labels, and the geometry traced from them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from napari_retina.errors import RetinaError
+from napari_retina.imaging.field import FieldOfView
+from napari_retina.measures.bifurcations import Bifurcation, find_bifurcations
+from napari_retina.measures.centrelines import Centreline, trace_centrelines
+from napari_retina.measures.omissions import omitted_centrelines, without_omitted_sections
+from napari_retina.measures.trunks import Trunk, find_trunks
+from napari_retina.measures.zones import Run, Zone, zones_of
+from napari_retina.vessels.classes import ARTERY, VEIN
+from napari_retina.vessels.landmarks import Landmarks, Omission
+
+LABELS = {"artery": ARTERY, "vein": VEIN}
+TYPES = tuple(LABELS)
+MOST_TRUNKS = 6  # Knudtson's formula takes the six widest vessels of a type.
+NO_DISC = "no optic disc is in view"
+
+
+@dataclass(frozen=True, eq=False)
+class Vasculature:
+    """The vessels of one photograph. A measure of the whole photograph is given this.
+
+    Attributes
+    ----------
+    photograph : ndarray of uint8, shape (rows, cols, 3)
+    labels : ndarray of uint8, shape (rows, cols)
+        They are background outside the field of view, and there is at least one vessel pixel.
+    zones : dict
+        Those of "field", "zone_b" and "zone_c" that are in view.
+    centrelines, bifurcations : dict
+        All of them, for "artery" and for "vein".
+    trunks : dict
+        For each type, the vessels that go into CRAE or CRVE, widest first.
+    left_out : set
+        The centrelines of the vessels that the grader has left out.
+    same_vessel : dict
+        For each centreline, those that are left out with it: itself and the rest of its trunk.
+    """
+
+    photograph: np.ndarray
+    labels: np.ndarray
+    field: FieldOfView
+    landmarks: Landmarks
+    zones: dict[str, Zone]
+    centrelines: dict[str, list[Centreline]]
+    bifurcations: dict[str, list[Bifurcation]]
+    trunks: dict[str, list[Trunk]]
+    left_out: set[Centreline]
+    same_vessel: dict[Centreline, set[Centreline]]
+
+    def why_unmeasurable(self, vessel_type: str, zone: str) -> str:
+        """Say why a type cannot be measured in a zone, or give "" if it can."""
+        if not self.centrelines[vessel_type]:
+            return f"no {vessel_type} is labelled"
+        if zone not in self.zones:
+            return "the zone is out of view" if self.landmarks.disc else NO_DISC
+        return ""
+
+
+@dataclass(frozen=True, eq=False)
+class ZoneVessels:
+    """The vessels of one type in one zone. A measure of each type in each zone is given this."""
+
+    vasculature: Vasculature
+    vessel_type: str
+    zone: Zone
+
+    @property
+    def diameter(self) -> float:
+        """The diameter of the field of view, in pixels."""
+        return self.vasculature.field.diameter
+
+    @property
+    def photograph(self) -> np.ndarray:
+        """The part of the photograph that `mask` covers, as (rows, cols, 3) uint8."""
+        return self.vasculature.photograph[self.zone.box]
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """True on this type's pixels in the zone, crossings included. It covers the zone's box."""
+        labels = self.vasculature.labels[self.zone.box]
+        is_of_type = (labels & LABELS[self.vessel_type]) != 0
+        return is_of_type & self.zone.mask
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """The parts of the centrelines that lie in the zone, less the vessels left out."""
+        runs = []
+        for centreline in self.vasculature.centrelines[self.vessel_type]:
+            if centreline not in self.vasculature.left_out:
+                runs.extend(self.zone.runs_of(centreline))
+        return runs
+
+    @cached_property
+    def bifurcations(self) -> list[Bifurcation]:
+        """The bifurcations in the zone."""
+        everywhere = self.vasculature.bifurcations[self.vessel_type]
+        return [fork for fork in everywhere if self.zone.contains(np.array(fork.point))]
+
+
+def trace_vasculature(
+    photograph: np.ndarray,
+    labels: np.ndarray,
+    field: FieldOfView,
+    landmarks: Landmarks,
+    omissions: Sequence[Omission],
+    pause: Callable[[], None],
+) -> Vasculature:
+    """Work out the zones, centrelines, bifurcations and trunks that the measures share."""
+    diameter = field.diameter
+    zones = zones_of(field, landmarks.disc)
+    whole_field = zones["field"]
+    visible = np.zeros(field.shape, np.uint8)
+    visible[whole_field.box] = labels[whole_field.box] * whole_field.mask
+    if not visible.any():
+        raise RetinaError("no vessels are labelled")
+
+    centrelines = {}
+    bifurcations = {}
+    for vessel_type, label in LABELS.items():
+        pause()
+        traced = trace_centrelines(visible, label, diameter)
+        centrelines[vessel_type] = [
+            without_omitted_sections(centreline, omissions, diameter) for centreline in traced
+        ]
+        bifurcations[vessel_type] = find_bifurcations(traced, diameter, landmarks.disc)
+
+    all_centrelines = centrelines["artery"] + centrelines["vein"]
+    left_out = omitted_centrelines(all_centrelines, omissions, diameter)
+    same_vessel = {centreline: {centreline} for centreline in all_centrelines}
+    trunks: dict[str, list[Trunk]] = {vessel_type: [] for vessel_type in TYPES}
+    if "zone_b" in zones:
+        for vessel_type, kept in trunks.items():
+            for trunk in find_trunks(centrelines[vessel_type], zones["zone_b"]):
+                # A click on any piece of a trunk leaves out all of it.
+                members = trunk.centrelines
+                same_vessel.update(dict.fromkeys(members, members))
+                if not left_out.isdisjoint(members):
+                    left_out.update(members)
+                elif len(kept) < MOST_TRUNKS:
+                    kept.append(trunk)
+
+    return Vasculature(
+        photograph=photograph,
+        labels=visible,
+        field=field,
+        landmarks=landmarks,
+        zones=zones,
+        centrelines=centrelines,
+        bifurcations=bifurcations,
+        trunks=trunks,
+        left_out=left_out,
+        same_vessel=same_vessel,
+    )
