@@ -12,50 +12,96 @@ from napari_retina.models.card import Design, Record
 
 
 class DataSet(Record):
+    """A folder of photographs to learn from.
+
+    Attributes
+    ----------
+    labels
+        A folder of label files, or a table of disc and fovea centres.
+    self_trained
+        Whether the starting model supplies the types, or all the labels if there are none.
+    share
+        How many of the crops come from this set, relative to the other sets.
+    validation
+        The photographs to set aside: the last so many by name, or these files.
+    long_crossings_are_unknown
+        This is for sets that paint unclear vessels as crossings.
+    """
+
     name: str
     images: Path
-    labels: Path | None = None  # a folder, or a table of disc and fovea centres
-    self_trained: bool = False  # the starting model supplies the types, or all the labels
-    share: float = Field(default=1, gt=0)  # of the crops, relative to the other sets
-    validation: int | tuple[str, ...] = 0  # set aside: the last so many by name, or these files
-    long_crossings_are_unknown: bool = False  # for sets that paint unclear vessels as crossings
+    labels: Path | None = None
+    self_trained: bool = False
+    share: float = Field(default=1, gt=0)
+    validation: int | tuple[str, ...] = 0
+    long_crossings_are_unknown: bool = False
     credit: str = ""
     terms: str = ""
 
 
 class Stage(Record):
-    until: float = 1  # share of the run
+    """A crop size and a batch size, which hold `until` that share of the run is done."""
+
+    until: float = 1
     crop: int = Field(ge=48, le=4096)
     batch: int = Field(gt=0)
 
 
 class Augmentation(Record):
-    """Every crop is also rotated and mirrored at random."""
+    """How the photographs are varied. Every crop is also rotated and mirrored at random.
+
+    Attributes
+    ----------
+    zoom
+        The least and the greatest zoom.
+    elastic
+        The standard deviation of the elastic displacement, in pixels.
+    narrow
+        The probability that the field of view is cut to a smaller circle.
+    blur
+        The largest sigma of the blur that a quarter of the photographs get.
+    camera
+        The probability of each fault in training/camera.py.
+    gain
+        The standard deviation of the log gain of the network's inputs. It is drawn once for all
+        channels and again for each.
+    shift
+        The standard deviation of each input channel's offset.
+    noise
+        The largest standard deviation of the noise that half of the crops get.
+    """
 
     zoom: tuple[float, float] = (1, 1)
-    elastic: float = 0  # deviation of the displacement, in pixels
-    narrow: float = 0  # chance that the field of view is cut to a smaller circle
-    blur: float = 0  # largest sigma, for a quarter of the photographs
-    camera: float = Field(default=0, ge=0, le=1)  # chance of each fault in training/camera.py
-    # Of the network's inputs:
-    gain: float = 0  # deviation of the log gain, shared and again for each channel
-    shift: float = 0  # deviation of each channel's offset
-    noise: float = 0  # largest deviation, for half of the crops
+    elastic: float = 0
+    narrow: float = 0
+    blur: float = 0
+    camera: float = Field(default=0, ge=0, le=1)
+    gain: float = 0
+    shift: float = 0
+    noise: float = 0
 
 
 class Loss(Record):
-    """Weights of the terms."""
+    """The weight of each term of the loss.
+
+    Attributes
+    ----------
+    type
+        The weight of artery against vein, on vessel pixels only.
+    centreline_gain
+        Pixels count in `mse` and `bce` by 1 + this × the centreline cost map.
+    centreline_from_dice
+        The cost map is used once the running vessel Dice has reached this.
+    """
 
     dice: NonNegativeFloat = 0
     squared_dice: NonNegativeFloat = 0
     cldice: NonNegativeFloat = 0
     mse: NonNegativeFloat = 0
     bce: NonNegativeFloat = 0
-    type: NonNegativeFloat = 0  # artery against vein, on vessel pixels only
+    type: NonNegativeFloat = 0
     skeleton_iterations: int = 5
-    centreline_gain: NonNegativeFloat = (
-        0  # MSE and BCE are weighted by 1 + this × the centreline cost map
-    )
+    centreline_gain: NonNegativeFloat = 0
     centreline_from_dice: float = 0.6
 
     @model_validator(mode="after")
@@ -66,18 +112,40 @@ class Loss(Record):
 
 
 class Schedule(Record):
+    """How long a run lasts, and at which learning rate.
+
+    Attributes
+    ----------
+    steps, minutes
+        The run ends at whichever comes first.
+    epochs
+        The run is divided into this many equal parts, each ending in a validation.
+    fine_tuning_rate
+        This takes the place of `learning_rate` when users fine-tune the result.
+    muon
+        Whether the inner convolutions are trained by Muon rather than AdamW.
+    warm_up, decay
+        The first and the last share of the run, in which the rate rises and falls linearly.
+    plateau_epochs
+        After this many epochs without a better score, the rate is cut to a tenth.
+    stop_epochs
+        After more than this many epochs without a better score, the run stops.
+    tracked
+        The mean of these scores picks the best epoch.
+    """
+
     steps: int | None = Field(default=None, gt=0)
-    minutes: float | None = Field(default=None, gt=0)  # the run ends at whichever comes first
-    epochs: int = Field(default=10, gt=0)  # equal parts of the run, each ending in a validation
+    minutes: float | None = Field(default=None, gt=0)
+    epochs: int = Field(default=10, gt=0)
     learning_rate: float = Field(gt=0)
-    fine_tuning_rate: float = Field(gt=0)  # offered in its place when users fine-tune the result
+    fine_tuning_rate: float = Field(gt=0)
     weight_decay: NonNegativeFloat = 0
-    muon: bool = False  # for the inner convolutions, in place of AdamW
-    warm_up: float = 0.02  # share of the run
-    decay: float = 1  # the last share of the run, in which the rate falls linearly to zero
-    plateau_epochs: int | None = None  # without a better score, until the rate is cut to a tenth
-    stop_epochs: int | None = None  # without a better score, until the run stops
-    tracked: tuple[str, ...]  # the mean of these scores picks the best epoch
+    muon: bool = False
+    warm_up: float = 0.02
+    decay: float = 1
+    plateau_epochs: int | None = None
+    stop_epochs: int | None = None
+    tracked: tuple[str, ...]
 
     @model_validator(mode="after")
     def _must_end(self) -> Self:
@@ -87,11 +155,21 @@ class Schedule(Record):
 
 
 class Recipe(Record):
+    """All the settings of a run.
+
+    Attributes
+    ----------
+    start_from
+        The model file to start from. Without one, the weights are fresh.
+    compare_with
+        The model to beat, if that is not the one to start from.
+    """
+
     name: str
     seed: NonNegativeInt = 0
     device: str = "auto"
-    start_from: Path | None = None  # a model file; None: fresh weights
-    compare_with: Path | None = None  # the model to beat, if it is not that one
+    start_from: Path | None = None
+    compare_with: Path | None = None
     design: Design
     data: tuple[DataSet, ...] = Field(min_length=1)
     stages: tuple[Stage, ...] = Field(min_length=1)
@@ -102,7 +180,8 @@ class Recipe(Record):
     @model_validator(mode="after")
     def _labels_must_come_from_somewhere(self) -> Self:
         for data in self.data:
-            if not (self.start_from if data.self_trained else data.labels):
+            source = self.start_from if data.self_trained else data.labels
+            if source is None:
                 raise ValueError(f"{data.name} needs labels, or self_trained and start_from")
             if data.validation and not data.labels:
                 raise ValueError(f"{data.name} has no labels to validate with")
@@ -122,14 +201,14 @@ def read_recipe(path: Path, data_folder: Path = Path()) -> Recipe:
     except (OSError, UnicodeError, tomllib.TOMLDecodeError, ValidationError) as error:
         raise RetinaError(f"cannot use the recipe {path}: {error}") from error
     root = data_folder.resolve()
-    data = tuple(
-        one.model_copy(
-            update={"images": root / one.images, "labels": one.labels and root / one.labels}
-        )
-        for one in recipe.data
-    )
-    return recipe.model_copy(update={"data": data})
+    data_sets = []
+    for data in recipe.data:
+        labels = None if data.labels is None else root / data.labels
+        data_sets.append(data.model_copy(update={"images": root / data.images, "labels": labels}))
+    return recipe.model_copy(update={"data": tuple(data_sets)})
 
 
-def shipped_recipe(architecture: str) -> Recipe:
-    return read_recipe(Path(str(files("napari_retina.training") / f"recipes/{architecture}.toml")))
+def shipped_recipe(name: str) -> Recipe:
+    """Read one of the package's own recipes, such as the one that `ModelCard.recipe` names."""
+    resource = files("napari_retina.training") / f"recipes/{name}.toml"
+    return read_recipe(Path(str(resource)))
