@@ -10,10 +10,12 @@ from napari_retina.jobs.folder import JobFolder, Status
 
 
 def main(job: JobFolder) -> int:
+    """Run the job, write any failure into its status, and return the exit code."""
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")
     with job.lock(timeout=5):
         try:
-            from .loop import Run  # torch takes seconds to import, and watchers wait for the lock
+            # Watchers wait for the lock, so it is taken before the slow import of torch.
+            from .loop import Run
 
             Run(job).train()
         except Exception as error:
@@ -24,9 +26,12 @@ def main(job: JobFolder) -> int:
 
 
 def _in_plain_words(error: Exception) -> str:
+    """Word an error for the user."""
+    if isinstance(error, RetinaError):
+        return str(error)
     if isinstance(error, MemoryError) or re.search("out of memory|allocate", str(error)):
         return "there is not enough memory; choose a smaller batch or crop, or fewer images"
-    if isinstance(error, RetinaError | OSError):
+    if isinstance(error, OSError):
         return str(error)
     return f"an unexpected error, {error!r}"
 

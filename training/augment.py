@@ -12,94 +12,132 @@ from napari_retina.jobs.recipe import Augmentation, Recipe, Stage
 from .data import TrainingData
 from .views import View, make_view
 
-POOL = 32  # views to draw from
-REUSE = 2.5  # a view costs far more than a crop, so crops cover it about this many times
-ELASTIC_SPACING = 48  # pixels between independent displacements
+POOL = 32  # Crops are drawn from this many views at a time.
+REUSE = 2.5  # A view costs far more than a crop, so crops cover it about this many times.
+ELASTIC_SPACING = 48  # Displacements are independent when they are this many pixels apart.
+CENTRE_TRIES = 16  # So many random points are tried for one that lies in the field of view.
 
 
 class Batch(NamedTuple):
-    """Each is (crops, channels, rows, cols)."""
+    """The crops of one step, each tensor of shape (crops, channels, rows, cols).
+
+    `targets` has a channel for each class, and `known` is 1 where that target can be trusted.
+    `costs` has a centreline cost map for each class, or no channels if the loss uses none.
+    """
 
     inputs: Tensor
-    targets: Tensor  # a channel for each class
-    known: Tensor  # for each class, 1 where its target can be trusted
-    costs: Tensor  # a centreline cost map for each class, or no channels
+    targets: Tensor
+    known: Tensor
+    costs: Tensor
 
 
 class Batches:
-    """The batch of a step depends on the seed and the step alone, so a resumed run repeats it."""
+    """Draws the batches of a run.
+
+    The batch of a step depends on the seed and the step alone, so a resumed run repeats it.
+    """
 
     def __init__(self, data: TrainingData, recipe: Recipe, device: torch.device) -> None:
-        self.data, self.recipe, self.device = data, recipe, device
+        self.data = data
+        self.recipe = recipe
+        self.device = device
         self._views: dict[int, View] = {}
 
     def draw(self, stage: Stage, step: int) -> Batch:
+        """Make the batch of a step."""
         rng = np.random.default_rng([self.recipe.seed, step])
-        settings, design = self.recipe.augmentation, self.recipe.design
-        oldest = int(step * stage.batch * (stage.crop / design.diameter) ** 2 / REUSE)
-        self._views = {n: view for n, view in self._views.items() if 0 <= n - oldest < POOL}
-        views = [self._view(oldest + int(n)) for n in rng.integers(POOL, size=stage.batch)]
+        settings = self.recipe.augmentation
+        views = self._choose_views(stage, step, rng)
         crops = [_crop(view, stage.crop, settings, rng) for view in views]
         inputs = torch.cat([_jitter(inputs, settings, rng) for inputs, _ in crops])
         planes = torch.cat([planes for _, planes in crops]).contiguous() / 255
 
-        classes = len(design.classes)
-        taught = torch.tensor([view.taught for view in views], device=self.device)
-        known = taught[..., None, None] * torch.ones_like(planes[:, :classes])
-        known[:, :-1] *= 1 - planes[:, classes : classes + 1]
-        return Batch(inputs, planes[:, :classes], known, planes[:, classes + 1 :])
+        classes = len(self.recipe.design.classes)
+        cost_maps = planes.shape[1] - classes - 1
+        targets, unsure, costs = planes.split([classes, 1, cost_maps], dim=1)
+        is_labelled = torch.tensor([view.is_labelled for view in views], device=self.device)
+        known = is_labelled[..., None, None] * torch.ones_like(targets)
+        # The last class stays known, as a vessel of unsure type is still a vessel.
+        known[:, :-1] *= 1 - unsure
+        return Batch(inputs, targets, known, costs)
+
+    def _choose_views(self, stage: Stage, step: int, rng: np.random.Generator) -> list[View]:
+        """Move the pool on to where it stands at this step, and draw a view for each crop."""
+        crop_share = (stage.crop / self.recipe.design.diameter) ** 2
+        oldest = int(step * stage.batch * crop_share / REUSE)
+        pool = range(oldest, oldest + POOL)
+        self._views = {number: view for number, view in self._views.items() if number in pool}
+        return [self._view(pool[index]) for index in rng.integers(POOL, size=stage.batch)]
 
     def _view(self, number: int) -> View:
+        """Get the run's view of that number, which is made when it is first needed."""
         if number not in self._views:
-            data, rng = self.data, np.random.default_rng([self.recipe.seed, number, 1])
-            example = data.examples[rng.choice(len(data.examples), p=data.chances)]
+            # The 1 keeps these random numbers apart from those of the step with the same number.
+            rng = np.random.default_rng([self.recipe.seed, number, 1])
+            index = rng.choice(len(self.data.examples), p=self.data.probabilities)
+            example = self.data.examples[index]
             self._views[number] = make_view(example, self.recipe, rng, self.device)
         return self._views[number]
 
 
-def _crop(view: View, size: int, settings: Augmentation, rng: np.random.Generator) -> list[Tensor]:
-    """Inputs and planes, each (1, channels, size, size), in one of eight orientations."""
-    top, left = (_centre(view.mask, size, rng) - size // 2).tolist()
+def _crop(
+    view: View, size: int, settings: Augmentation, rng: np.random.Generator
+) -> tuple[Tensor, Tensor]:
+    """Cut inputs and planes, each (1, channels, size, size), in one of eight orientations."""
+    top, left = (_random_centre(view.mask, size, rng) - size // 2).tolist()
     rows, cols = view.mask.shape
-    beyond = (0, 0, -left, left + size - cols, -top, top + size - rows)  # negative: cut off
-    flips = [axis for axis in (0, 1) if rng.random() < 1 / 2]
-    order = (2, *rng.permutation(2))
-    parts = [
-        F.pad(part, beyond).flip(flips).permute(order)[None].float()
-        for part in (view.inputs, view.planes)
-    ]
+    # Negative padding cuts, so this both crops the view and fills in what lies beyond it.
+    padding = (0, 0, -left, left + size - cols, -top, top + size - rows)
+    flipped_axes = [axis for axis in (0, 1) if rng.random() < 1 / 2]
+    first_axis, second_axis = rng.permutation(2).tolist()
+
+    def cut(image: Tensor) -> Tensor:
+        crop = F.pad(image, padding).flip(flipped_axes)
+        return crop.permute(2, first_axis, second_axis).unsqueeze(0).float()
+
+    inputs = cut(view.inputs)
+    planes = cut(view.planes)
     if settings.elastic:
-        knots = size // ELASTIC_SPACING + 2
-        coarse = _normal(rng, settings.elastic * 2 / size, (1, 2, knots, knots))
-        moves = F.interpolate(coarse, (size, size), mode="bicubic", align_corners=True)
-        grid = F.affine_grid(torch.eye(2, 3)[None], [1, 1, size, size], align_corners=False)
-        grid = (grid + moves.permute(0, 2, 3, 1)).to(view.inputs.device)
-        parts = [
-            F.grid_sample(part, grid, mode, align_corners=False)
-            for part, mode in zip(parts, ("bicubic", "bilinear"), strict=True)
-        ]
-    return parts
+        grid = _elastic_grid(size, settings.elastic, rng).to(inputs.device)
+        inputs = F.grid_sample(inputs, grid, "bicubic", align_corners=False)
+        planes = F.grid_sample(planes, grid, "bilinear", align_corners=False)
+    return inputs, planes
 
 
-def _centre(mask: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-    """A point in the field of view, far enough in for most of the crop to show retina."""
+def _elastic_grid(size: int, deviation: float, rng: np.random.Generator) -> Tensor:
+    """Make a sampling grid that is smoothly displaced, by about `deviation` pixels."""
+    knots = size // ELASTIC_SPACING + 2
+    # A grid's coordinates run from -1 to 1, so a pixel is 2 / size.
+    coarse = _normal(rng, deviation * 2 / size, (1, 2, knots, knots))
+    displacements = F.interpolate(coarse, (size, size), mode="bicubic", align_corners=True)
+    identity = F.affine_grid(torch.eye(2, 3)[None], [1, 1, size, size], align_corners=False)
+    return identity + displacements.permute(0, 2, 3, 1)
+
+
+def _random_centre(mask: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """Pick a point in the field of view, far enough in for most of the crop to show retina."""
     margin = np.minimum(size / 3, np.divide(mask.shape, 2))
-    points = rng.uniform(margin, mask.shape - margin, (16, 2)).astype(int)
-    return points[np.argmax(mask[tuple(points.T)])]
+    points = rng.uniform(margin, mask.shape - margin, (CENTRE_TRIES, 2)).astype(int)
+    is_inside = mask[points[:, 0], points[:, 1]]
+    return points[np.argmax(is_inside)]
 
 
 def _jitter(inputs: Tensor, settings: Augmentation, rng: np.random.Generator) -> Tensor:
-    device, channels = inputs.device, inputs.shape[1]
+    """Give a crop a random gain, offset and noise. Outside the field of view it stays zero."""
+    device = inputs.device
+    per_channel = (inputs.shape[1], 1, 1)
     inputs = inputs.contiguous(memory_format=torch.channels_last)
-    inside = inputs[:, :1] != 0
-    gain = (_normal(rng, settings.gain, (1,)) + _normal(rng, settings.gain, (channels, 1, 1))).exp()
-    shift = _normal(rng, settings.shift, (channels, 1, 1))
+    is_inside = inputs[:, :1] != 0
+    shared_log_gain = _normal(rng, settings.gain, (1,))
+    channel_log_gain = _normal(rng, settings.gain, per_channel)
+    gain = (shared_log_gain + channel_log_gain).exp()
+    shift = _normal(rng, settings.shift, per_channel)
     inputs = torch.addcmul(shift.to(device), inputs, gain.to(device))
     if settings.noise and rng.random() < 1 / 2:
         generator = torch.Generator(device).manual_seed(int(rng.integers(2**31)))
         noise = torch.randn(inputs.shape, generator=generator, device=device)
         inputs.add_(noise, alpha=rng.uniform(0, settings.noise))
-    return inputs.mul_(inside)
+    return inputs.mul_(is_inside)
 
 
 def _normal(rng: np.random.Generator, deviation: float, shape: tuple[int, ...]) -> Tensor:

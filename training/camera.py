@@ -1,4 +1,4 @@
-"""What other cameras and eyes would have made of a photograph."""
+"""Making a photograph look as if a poorer camera had taken it, of a less healthy eye."""
 
 import math
 
@@ -7,58 +7,79 @@ import numpy as np
 
 from napari_retina.imaging.resample import resize, zoomed
 
-HAEMORRHAGE = (-0.15, -0.6, -0.4)  # log gain of red, green and blue
+# Each kind of lesion is a log gain of red, green and blue.
+HAEMORRHAGE = (-0.15, -0.6, -0.4)
 EXUDATE = (0.15, 0.45, 0.2)
+LESIONS = (HAEMORRHAGE, EXUDATE)
+
+THICKEST_VEIL = (0.85, 0.5, 0.5)  # The veil of a cloudy lens is mostly red.
 
 
-def degrade(image: np.ndarray, chance: float, rng: np.random.Generator) -> np.ndarray:
-    """Apply each fault, with the given chance, to a (rows, cols, 3) uint8 photograph."""
+def degrade(image: np.ndarray, probability: float, rng: np.random.Generator) -> np.ndarray:
+    """Apply each fault, with the given probability, to a (rows, cols, 3) uint8 photograph."""
     for fault in (_lesions, _uneven_light, _colour_cast, _exposure, _poor_sensor):
-        if rng.random() < chance:
+        if rng.random() < probability:
             image = fault(image, rng)
     return image
 
 
 def _lesions(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    gains = np.zeros((*zoomed(image.shape, 0.5), 3), np.float32)
-    side = len(gains)
+    """Scatter haemorrhages and exudates, each a cluster of soft spots."""
+    rows, cols = zoomed(image.shape, 0.5)
+    log_gains = np.zeros((rows, cols, 3), np.float32)
     for _ in range(rng.integers(5, 40)):
-        colour = np.multiply((HAEMORRHAGE, EXUDATE)[rng.integers(2)], rng.uniform(0.2, 0.9))
-        centre, size = rng.uniform(0, side, 2), side * 0.002 * math.exp(rng.uniform(0, 2))
-        for spot in rng.normal(centre, size, (rng.integers(1, 9), 2)).astype(int):
-            cv2.circle(gains, spot.tolist(), round(size * rng.random()), colour.tolist(), -1)
-    return _multiplied(image, np.exp(cv2.GaussianBlur(gains, (0, 0), rng.uniform(0.6, 1.5))))
+        lesion = LESIONS[rng.integers(len(LESIONS))]
+        colour = np.multiply(lesion, rng.uniform(0.2, 0.9))
+        centre = rng.uniform(0, rows, 2)
+        size = rows * 0.002 * math.exp(rng.uniform(0, 2))
+        spot_count = rng.integers(1, 9)
+        for spot in rng.normal(centre, size, (spot_count, 2)).astype(int):
+            radius = round(size * rng.random())
+            cv2.circle(log_gains, spot.tolist(), radius, colour.tolist(), cv2.FILLED)
+    softened = cv2.GaussianBlur(log_gains, (0, 0), rng.uniform(0.6, 1.5))
+    return _multiplied(image, np.exp(softened))
 
 
 def _uneven_light(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Shadows, and the veil of a cloudy lens."""
-    shade = rng.normal(0, 0.25, (4, 4, 1)) + rng.normal(0, 0.06, (4, 4, 3))
-    shaded = _multiplied(image, resize(np.exp(shade, dtype=np.float32), (64, 64), cv2.INTER_CUBIC))
-    veil = rng.uniform(0, 1) * rng.uniform(0, (0.85, 0.5, 0.5))  # it is mostly red
-    glow = veil * np.array(cv2.mean(image)[:3]) * rng.uniform(1, 1.8)
+    """Add shadows, and the veil of a cloudy lens."""
+    log_shade = rng.normal(0, 0.25, (4, 4, 1)) + rng.normal(0, 0.06, (4, 4, 3))
+    shade = resize(np.exp(log_shade, dtype=np.float32), (64, 64), cv2.INTER_CUBIC)
+    shaded = _multiplied(image, shade)
+
+    veil = rng.uniform(0, 1) * rng.uniform(0, THICKEST_VEIL)
+    mean_colour = np.array(cv2.mean(image)[:3])
+    glow = veil * mean_colour * rng.uniform(1, 1.8)
+    # Each channel is dimmed by its veil, and the last column adds the glow.
     return cv2.transform(shaded, np.column_stack([np.diag(1 - veil), glow]))
 
 
 def _colour_cast(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Mix the channels a little, and give each a gain of its own."""
     mixing = np.eye(3) + rng.uniform(-0.06, 0.1, (3, 3))
-    return cv2.transform(image, np.exp(rng.normal(0, 0.2, (3, 1))) * mixing)
+    gains = np.exp(rng.normal(0, 0.2, (3, 1)))
+    return cv2.transform(image, gains * mixing)
 
 
 def _exposure(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    curve = (np.arange(256) / 255) ** math.exp(rng.normal(0, 0.2)) * 2 ** rng.uniform(-1.2, 1.2)
+    """Change the gamma and the exposure, which may clip the highlights."""
+    gamma = math.exp(rng.normal(0, 0.2))
+    gain = 2 ** rng.uniform(-1.2, 1.2)
+    curve = (np.arange(256) / 255) ** gamma * gain
     return cv2.LUT(image, np.round(255 * np.minimum(curve, 1)).astype(np.uint8))
 
 
 def _poor_sensor(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Fewer pixels, noise and JPEG."""
+    """Shrink the image, add noise, compress it as JPEG, and enlarge it again."""
     small = resize(image, zoomed(image.shape, rng.uniform(0.27, 0.9)))
     noise = rng.standard_normal(small.shape, np.float32) * np.float32(rng.uniform(0, 3))
-    small = cv2.add(small, noise, dtype=cv2.CV_8U)
+    noisy = cv2.add(small, noise, dtype=cv2.CV_8U)
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 100))]
-    saved = cv2.imdecode(cv2.imencode(".jpg", small[..., ::-1], quality)[1], cv2.IMREAD_COLOR_RGB)
-    assert saved is not None
-    return resize(saved, image.shape[:2], cv2.INTER_CUBIC)
+    _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(noisy, cv2.COLOR_RGB2BGR), quality)
+    decoded = cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB)
+    assert decoded is not None
+    return resize(decoded, image.shape[:2], cv2.INTER_CUBIC)
 
 
 def _multiplied(image: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """Multiply an image by gains, which are first resized to it."""
     return cv2.multiply(image, resize(gains, image.shape[:2]), dtype=cv2.CV_8U)

@@ -21,26 +21,26 @@ PICTURE_WIDTH = 900
 
 
 def write_comparison(job: JobFolder, recipe: Recipe, validation: Validation) -> None:
+    """Score the model to beat and the job's best, and draw both beside the labels."""
     if not (job.rival_model.exists() and job.best_model.exists()):
         return
     images = []
     for index, (name, (photograph, labels)) in enumerate(validation.items()):
-        found = [
-            predict(photograph, model, recipe.device, check=False).labels
-            for model in (job.rival_model, job.best_model)
-        ]
-        before, after = (
-            {
-                k: v
-                for k, v in score(one, labels, centrelines=False).items()
-                if k in SCORES and not math.isnan(v)
-            }
-            for one in found
+        before = predict(photograph, job.rival_model, recipe.device, check=False).labels
+        after = predict(photograph, job.best_model, recipe.device, check=False).labels
+        images.append(
+            ComparedImage(name=name, before=_scores(before, labels), after=_scores(after, labels))
         )
-        images.append(ComparedImage(name=name, before=before, after=after))
         size = zoomed(labels.shape, PICTURE_WIDTH / labels.shape[1])
-        panes = [resize(overlay(photograph, one), size) for one in (*found, labels)]
+        panes = [resize(overlay(photograph, shown), size) for shown in (before, after, labels)]
         write_png(job.picture(index), np.hstack(panes))
-    write_atomically(
-        job.comparison_file, Comparison(images=tuple(images)).model_dump_json().encode()
-    )
+    comparison = Comparison(images=tuple(images))
+    write_atomically(job.comparison_file, comparison.model_dump_json().encode())
+
+
+def _scores(predicted: np.ndarray, reference: np.ndarray) -> dict[str, float]:
+    """Compute those of SCORES that these labels allow."""
+    scores = score(predicted, reference, centrelines=False)
+    return {
+        name: value for name, value in scores.items() if name in SCORES and not math.isnan(value)
+    }

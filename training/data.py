@@ -1,6 +1,6 @@
 """Labelled photographs, read once and kept no larger than training needs."""
 
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +10,8 @@ import numpy as np
 from napari_retina.errors import RetinaError, naming
 from napari_retina.imaging.field import FieldOfView, find_field_of_view
 from napari_retina.imaging.frame import Frame
-from napari_retina.io.finding import find_images
 from napari_retina.io.images import load_photograph
 from napari_retina.io.labels import read_labels
-from napari_retina.io.pairing import pair_folders
 from napari_retina.jobs.recipe import DataSet, Recipe
 from napari_retina.models.card import DataCredit, Design
 from napari_retina.models.model import Model
@@ -25,77 +23,93 @@ from napari_retina.vessels.classes import (
     structure_mask,
 )
 
-from .landmark_targets import landmark_masks, read_centres
-from .self_training import taught_planes
+from .data_files import FilePair, name_in_set, split_pairs
+from .landmark_targets import landmark_masks
+from .self_training import teacher_planes
 
 # Bilinear sampling from a copy this much larger is as sharp as prediction's area averaging.
 OVERSIZE = 1.75
-LONGEST_CROSSING = 0.025  # share of the diameter
+LONGEST_CROSSING = 0.025  # A true crossing spans at most this share of the field's diameter.
 
-Pairs = Sequence[tuple[Path, Path | None]]  # files of a photograph and its labels
-Validation = dict[str, tuple[np.ndarray, np.ndarray]]  # photograph and labels, by name
+# This holds the photograph and the labels of each validation image, by its name.
+Validation = dict[str, tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
 class Example:
+    """One training photograph with its targets, cut to its field of view.
+
+    `planes` is uint8 of shape (rows, cols, classes + 1). It has a target for each class, and a
+    last plane that marks where the targets of all classes but the last are unsure. `is_labelled`
+    tells for each class whether the labels say anything about it. `outline` and `diameter` are
+    those of the field of view in this copy, and `working_diameter` is where prediction would run.
+    """
+
     photograph: np.ndarray
-    # uint8 (rows, cols, planes): a target for each class, then where all but the last are unsure
     planes: np.ndarray
-    taught: tuple[bool, ...]  # for each class, whether these labels say anything about it
-    outline: np.ndarray  # of the field of view
+    is_labelled: tuple[bool, ...]
+    outline: np.ndarray
     diameter: float
     working_diameter: float
 
 
 @dataclass(frozen=True)
 class TrainingData:
+    """The examples with the probability of drawing each, the validation images, and the credits."""
+
     examples: list[Example]
-    chances: np.ndarray  # of drawing each example
+    probabilities: np.ndarray
     validation: Validation
     credits: tuple[DataCredit, ...]
 
 
 def load_data(recipe: Recipe, teacher: Model) -> TrainingData:
-    examples, chances, credits = [], [], []
-    validation: Validation = {}
+    """Read all of a recipe's data sets. `teacher` labels those that are self-trained."""
+    examples = []
+    weights = []
+    credits = []
+    held_out = []
     for data in recipe.data:
-        training, held_out = _split(data)
-        examples += [_prepare(*pair, data, recipe.design, teacher) for pair in training]
-        chances += [data.share / len(training)] * len(training)
-        validation |= {
-            image.relative_to(data.images).as_posix(): _read_pair(image, labels)
-            for image, labels in held_out
-            if labels and recipe.design.task == "vessels"  # benchmarks.landmarks scores those
-        }
+        training_pairs, validation_pairs = split_pairs(data)
+        for pair in training_pairs:
+            examples.append(_load_example(pair, data, recipe.design, teacher))
+            weights.append(data.share / len(training_pairs))
+        held_out += [(data, pair) for pair in validation_pairs]
         credits.append(
-            DataCredit(name=data.name, images=len(training), credit=data.credit, terms=data.terms)
+            DataCredit(
+                name=data.name, images=len(training_pairs), credit=data.credit, terms=data.terms
+            )
         )
-    return TrainingData(examples, np.divide(chances, sum(chances)), validation, tuple(credits))
+    # A landmark model is not scored during training, but afterwards by benchmarks/landmarks.py.
+    validation = _load_validation(held_out) if recipe.design.task == "vessels" else {}
+    return TrainingData(examples, np.divide(weights, sum(weights)), validation, tuple(credits))
 
 
-def _split(data: DataSet) -> tuple[Pairs, Pairs]:
-    """Training and validation pairs, which do not depend on the seed."""
-    pairs: Pairs
-    if data.labels is None:
-        pairs = [(image, None) for image in find_images(data.images)]
-    elif data.labels.suffix == ".csv":
-        pairs = [(data.images / name, data.labels) for name in sorted(read_centres(data.labels))]
-    else:
-        pairs = pair_folders(data.images, data.labels).pairs
-    held_out: Pairs
-    if isinstance(data.validation, int):
-        held_out = pairs[max(0, len(pairs) - data.validation) :]
-    else:
-        held_out = [p for p in pairs if p[0].relative_to(data.images).as_posix() in data.validation]
-    if len(held_out) == len(pairs):
-        raise RetinaError(f"all {len(pairs)} images are set aside for validation; add some more")
-    return [pair for pair in pairs if pair not in held_out], held_out
+def _load_validation(held_out: list[tuple[DataSet, FilePair]]) -> Validation:
+    """Read the validation images. A name that several share gets its data set's name in front."""
+    uses = Counter(name_in_set(pair, data) for data, pair in held_out)
+    validation: Validation = {}
+    for data, pair in held_out:
+        if pair.labels is None:
+            continue
+        name = name_in_set(pair, data)
+        if uses[name] > 1:
+            name = f"{data.name}: {name}"
+        with naming(pair.image):
+            photograph = load_photograph(pair.image)
+        labels = _read_labels(pair.labels, photograph.shape[:2])
+        validation[_unused_name(name, validation)] = (photograph, labels)
+    return validation
 
 
-def _read_pair(image_file: Path, label_file: Path) -> tuple[np.ndarray, np.ndarray]:
-    with naming(image_file):
-        photograph = load_photograph(image_file)
-    return photograph, _read_labels(label_file, photograph.shape[:2])
+def _unused_name(name: str, validation: Validation) -> str:
+    """Number a name if it is taken, as it can be when two data sets are called the same."""
+    candidate = name
+    number = 1
+    while candidate in validation:
+        number += 1
+        candidate = f"{name} ({number})"
+    return candidate
 
 
 def _read_labels(path: Path, shape: tuple[int, ...]) -> np.ndarray:
@@ -106,41 +120,55 @@ def _read_labels(path: Path, shape: tuple[int, ...]) -> np.ndarray:
     return labels
 
 
-def _prepare(
-    image_file: Path, label_file: Path | None, data: DataSet, design: Design, teacher: Model
-) -> Example:
-    with naming(image_file):
-        photograph = load_photograph(image_file)
+def _load_example(pair: FilePair, data: DataSet, design: Design, teacher: Model) -> Example:
+    with naming(pair.image):
+        photograph = load_photograph(pair.image)
         field = find_field_of_view(photograph)
-    working = design.working_diameter(field.diameter)
-    frame = Frame(field, min(field.diameter, OVERSIZE * working))
-    taught: tuple[bool, ...]
-    if data.self_trained or label_file is None:
-        vessels = _read_labels(label_file, field.shape) > 0 if label_file else None
-        planes, taught = taught_planes(teacher, photograph, frame, vessels), (True, True, True)
+    working_diameter = design.working_diameter(field.diameter)
+    frame = Frame(field, min(field.diameter, OVERSIZE * working_diameter))
+
+    is_labelled: tuple[bool, ...]
+    if data.self_trained or pair.labels is None:
+        vessels = None
+        if pair.labels is not None:
+            vessels = _read_labels(pair.labels, field.shape) > 0
+        planes = teacher_planes(teacher, photograph, frame, vessels)
+        is_labelled = (True, True, True)
     else:
         if design.task == "landmarks":
-            masks, taught = landmark_masks(image_file, label_file, field)
+            masks, is_labelled = landmark_masks(pair.image, pair.labels, field)
         else:
-            masks, taught = _vessel_masks(label_file, field, data, design)
+            masks, is_labelled = _vessel_masks(pair.labels, field, data, design)
         # Soft edges keep the position of a thin vessel to a fraction of a pixel.
         planes = np.dstack([frame.coverage(mask) for mask in masks])
-    outline = (field.outline - frame.origin) / frame.pixel_size
-    return Example(frame.from_native(photograph), planes, taught, outline, frame.diameter, working)
+
+    return Example(
+        photograph=frame.from_native(photograph),
+        planes=planes,
+        is_labelled=is_labelled,
+        outline=(field.outline - frame.origin) / frame.pixel_size,
+        diameter=frame.diameter,
+        working_diameter=working_diameter,
+    )
 
 
 def _vessel_masks(
     label_file: Path, field: FieldOfView, data: DataSet, design: Design
 ) -> tuple[list[np.ndarray], tuple[bool, ...]]:
+    """Make a mask for each class and one of unknown type, and tell which classes are labelled."""
     labels = _read_labels(label_file, field.shape)
     if data.long_crossings_are_unknown:
         labels = _without_long_crossings(labels, field.diameter)
-    masks = [structure_mask(labels, name) for name in design.classes] + [labels == UNKNOWN]
-    return masks, tuple(name == "vessel" or not is_untyped(labels) for name in design.classes)
+    masks = [structure_mask(labels, name) for name in design.classes]
+    masks.append(labels == UNKNOWN)
+    has_types = not is_untyped(labels)
+    return masks, tuple(has_types or name == "vessel" for name in design.classes)
 
 
 def _without_long_crossings(labels: np.ndarray, diameter: float) -> np.ndarray:
+    """Relabel the crossings that are too long to be true as vessels of unknown type."""
     _, patches, boxes, _ = cv2.connectedComponentsWithStats((labels == CROSSING).view(np.uint8))
     spans = np.hypot(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT])
-    is_long = np.append(False, spans[1:] > LONGEST_CROSSING * diameter)
+    is_long = spans > LONGEST_CROSSING * diameter
+    is_long[0] = False  # The first patch is everything that is no crossing.
     return np.where(is_long[patches], np.uint8(UNKNOWN), labels)

@@ -9,13 +9,18 @@ from napari_retina.vessels.classes import STRUCTURES
 
 from .augment import Batch
 
-OVER_PIXELS = (0, 2, 3)
+OVER_PIXELS = (0, 2, 3)  # Summing over these axes leaves one number for each class.
 
 
 def total_loss(logits: Tensor, batch: Batch, terms: Loss, use_costs: bool) -> Tensor:
+    """Add up the terms that have a weight. With `use_costs`, centrelines count for more."""
     logits = logits.contiguous()
-    probability, targets, known = logits.sigmoid(), batch.targets, batch.known
-    weight = known * (1 + terms.centreline_gain * batch.costs) if use_costs else known
+    probability = logits.sigmoid()
+    targets = batch.targets
+    known = batch.known
+    weight = known
+    if use_costs:
+        weight = known * (1 + terms.centreline_gain * batch.costs)
 
     loss = logits.new_zeros(())
     if terms.bce:
@@ -27,38 +32,51 @@ def total_loss(logits: Tensor, batch: Batch, terms: Loss, use_costs: bool) -> Te
     if terms.squared_dice:
         loss = loss + terms.squared_dice * squared_dice_loss(probability * known, targets * known)
     if terms.cldice:
-        loss = loss + terms.cldice * cldice_loss(
-            probability * known, targets * known, terms.skeleton_iterations
-        )
+        cldice = cldice_loss(probability * known, targets * known, terms.skeleton_iterations)
+        loss = loss + terms.cldice * cldice
     if terms.type and logits.shape[1] == len(STRUCTURES):
         loss = loss + terms.type * _type_loss(logits, batch)
     return loss
 
 
 def dice_loss(probability: Tensor, targets: Tensor) -> Tensor:
+    """Compute one less the soft Dice score."""
     overlap = (probability * targets).sum(OVER_PIXELS)
-    return 1 - ((2 * overlap + 1) / ((probability + targets).sum(OVER_PIXELS) + 1)).mean()
+    total = (probability + targets).sum(OVER_PIXELS)
+    return 1 - ((2 * overlap + 1) / (total + 1)).mean()
 
 
 def squared_dice_loss(probability: Tensor, targets: Tensor) -> Tensor:
-    """Least where the two are equal. Plain Dice drives soft edges and doubts to 0 or 1."""
+    """Compute the Dice loss with squares in its denominator.
+
+    It is least where probability and target are equal, whereas plain Dice drives soft edges and
+    doubtful pixels to 0 or 1.
+    """
     squares = (probability.square() + targets.square()).sum(OVER_PIXELS)
-    return 1 - ((2 * (probability * targets).sum(OVER_PIXELS) + 1) / (squares + 1)).mean()
+    overlap = (probability * targets).sum(OVER_PIXELS)
+    return 1 - ((2 * overlap + 1) / (squares + 1)).mean()
 
 
 def cldice_loss(probability: Tensor, targets: Tensor, iterations: int) -> Tensor:
-    def share_inside(shape: Tensor, other: Tensor) -> Tensor:
+    """Compute one less clDice (Shit et al. 2021), which rewards unbroken centrelines."""
+
+    def skeleton_share_inside(shape: Tensor, other: Tensor) -> Tensor:
         skeleton = soft_skeleton(shape, iterations)
         return ((skeleton * other).sum(OVER_PIXELS) + 1) / (skeleton.sum(OVER_PIXELS) + 1)
 
-    precision, sensitivity = share_inside(probability, targets), share_inside(targets, probability)
+    precision = skeleton_share_inside(probability, targets)
+    sensitivity = skeleton_share_inside(targets, probability)
     return 1 - (2 * precision * sensitivity / (precision + sensitivity)).mean()
 
 
 def _type_loss(logits: Tensor, batch: Batch) -> Tensor:
-    """Cross-entropy of the choice that prediction makes: is artery likelier than vein?"""
-    lead = batch.targets[:, 0] - batch.targets[:, 1]
-    weight = lead.abs() * batch.known[:, 0]
-    return F.binary_cross_entropy_with_logits(
-        logits[:, 0] - logits[:, 1], (lead > 0).float(), weight, reduction="sum"
-    ) / (weight.sum() + 1)
+    """Compute the cross-entropy of artery against vein, the choice that prediction makes."""
+    artery = STRUCTURES.index("artery")
+    vein = STRUCTURES.index("vein")
+    # This is 1 on arteries, -1 on veins, and 0 on crossings and background.
+    lead = batch.targets[:, artery] - batch.targets[:, vein]
+    weight = lead.abs() * batch.known[:, artery]
+    log_odds = logits[:, artery] - logits[:, vein]
+    is_artery = (lead > 0).float()
+    total = F.binary_cross_entropy_with_logits(log_odds, is_artery, weight, reduction="sum")
+    return total / (weight.sum() + 1)

@@ -5,17 +5,24 @@ from torch import Tensor, nn
 
 from napari_retina.jobs.recipe import Schedule
 
-LEAST_CHANNELS = 16  # the first and last layers have fewer, and suit Muon badly
+LEAST_CHANNELS = 16  # The first and the last layer have fewer, and Muon suits them badly.
 
 
 class Optimiser:
+    """The one or two torch optimisers, `parts`, that share a network's parameters."""
+
     def __init__(self, network: nn.Module, schedule: Schedule) -> None:
-        everything, decay = list(network.parameters()), schedule.weight_decay
         self.network = network
-        self.kernels = [p for p in everything if schedule.muon and _is_inner_kernel(p)]
-        rest = [p for p in everything if not (schedule.muon and _is_inner_kernel(p))]
+        self.kernels = []
+        others = []
+        for parameter in network.parameters():
+            if schedule.muon and _is_inner_kernel(parameter):
+                self.kernels.append(parameter)
+            else:
+                others.append(parameter)
+        decay = schedule.weight_decay
         self.parts: list[torch.optim.Optimizer] = [
-            torch.optim.AdamW(rest, weight_decay=decay, fused=True)
+            torch.optim.AdamW(others, weight_decay=decay, fused=True)
         ]
         self.matrices = [_as_matrix(kernel.detach()) for kernel in self.kernels]
         if self.matrices:
@@ -23,7 +30,8 @@ class Optimiser:
                 torch.optim.Muon(self.matrices, weight_decay=decay, adjust_lr_fn="match_rms_adamw")
             )
 
-    def descend(self, loss: Tensor, learning_rate: float) -> None:
+    def step(self, loss: Tensor, learning_rate: float) -> None:
+        """Backpropagate the loss and update the weights."""
         self.network.zero_grad()
         loss.backward()
         for kernel, matrix in zip(self.kernels, self.matrices, strict=True):
@@ -39,5 +47,5 @@ def _is_inner_kernel(parameter: Tensor) -> bool:
 
 
 def _as_matrix(kernel: Tensor) -> Tensor:
-    """The same memory, which is channels-last, with a row for each output. Muon takes matrices."""
+    """View a channels-last kernel as a matrix with a row for each output, as Muon needs."""
     return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
