@@ -9,7 +9,9 @@ import torch
 from safetensors import safe_open
 
 import napari_retina as retina
-from napari_retina.models.catalog import model_path
+from napari_retina.jobs.recipe import shipped_recipe
+from napari_retina.models.card import read_card
+from napari_retina.models.catalog import LANDMARK_MODEL, SHIPPED_MODELS, model_path
 from napari_retina.sample_data import PHOTOGRAPH
 from napari_retina.vessels.scores import mean_scores
 
@@ -27,6 +29,30 @@ def test_probabilities_line_up_with_the_labels(photograph):
     assert np.array_equal(prediction.probability("vessel") > 0.5, prediction.labels > 0)
     arteries = prediction.labels == retina.ARTERY
     assert (prediction.probability("artery") > prediction.probability("vein"))[arteries].all()
+
+
+def test_a_known_field_of_view_is_used(photograph, labels):
+    field = retina.find_field_of_view(photograph)
+    prediction = retina.predict(photograph, field=field)
+    assert prediction.frame.field is field
+    assert np.array_equal(prediction.labels, labels)
+    with pytest.raises(retina.RetinaError, match="another size"):
+        retina.predict(photograph[10:], field=field)
+
+
+@pytest.mark.parametrize("flips", [False, True])
+def test_a_prediction_says_whether_mirror_images_were_averaged(photograph, flips):
+    assert retina.predict(photograph, flips=flips).flips is flips
+
+
+def test_a_card_names_its_task_and_its_recipe():
+    assert list(SHIPPED_MODELS)[:3] == ["compact", "avtoponet", "rfarn"]
+    for name in SHIPPED_MODELS:
+        card = read_card(model_path(name))
+        assert (card.task, card.recipe) == ("vessels", name)
+        assert shipped_recipe(card.recipe).design.architecture == card.design.architecture
+    card = read_card(LANDMARK_MODEL)
+    assert (card.task, card.recipe) == ("landmarks", "landmarks")
 
 
 def test_progress_rises_and_can_stop_the_work(photograph):
@@ -74,11 +100,13 @@ def test_bad_model_files_are_refused(tmp_path):
         metadata = card and {"napari_retina": json.dumps(card)}
         return safetensors.torch.save({"weight": torch.zeros(1)}, metadata)
 
+    unknown = card["design"] | {"architecture": "resnet"}
     for content, cause in [
         (shipped.read_bytes()[:-999], "damaged"),
         (b"\x80\x04a pickle", "not a safetensors file"),
         (file_with(None), "not a napari-retina model"),
         (file_with(card | {"format_version": 99}), "newer"),
+        (file_with(card | {"design": unknown}), "architecture 'resnet' is unknown.*compact"),
         (file_with(card), "checksum"),
         (shipped.read_bytes()[:-999] + bytes(999), "checksum"),
     ]:
@@ -87,7 +115,9 @@ def test_bad_model_files_are_refused(tmp_path):
             retina.load_model(path)
 
 
-@pytest.mark.parametrize(("name", "required"), [("DRIVE", 0.775), ("HRF", 0.74), ("LES-AV", 0.73)])
+# The shipped weights score 0.816, 0.759 and 0.774, and float32 and bfloat16 differ by 0.0002.
+# The floors lie above the 0.797, 0.751 and 0.756 of the weights before them.
+@pytest.mark.parametrize(("name", "required"), [("DRIVE", 0.812), ("HRF", 0.756), ("LES-AV", 0.77)])
 def test_the_default_model_is_accurate(data, name, required):
     from napari_retina.io.pairing import pair_folders
 
