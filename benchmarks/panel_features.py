@@ -1,5 +1,6 @@
 """Each feature of the panel: how long until it is on screen, and the longest freeze on the way."""
 
+import shutil
 import time
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,9 @@ from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
 from benchmarks.timing import PeakMemory
-from napari_retina.gui.trainer import Request
+from napari_retina.analysis.inputs import Segmentation
+from napari_retina.gui.train.trainer import Request
+from napari_retina.gui.workspace.responsiveness import load_models
 from tests.gui.driver import CONTROL, Driver
 
 QUIET = 0.25  # seconds without background work, after which a feature has ended
@@ -19,9 +22,9 @@ QUIET = 0.25  # seconds without background work, after which a feature has ended
 
 def timed(app, action, is_running=lambda: False):
     """The background work that an action sets off counts for its freezes, but not for its time."""
-    awaited = [part.lane for part in vars(app).values() if hasattr(part, "lane")]
-    awaited.remove(app.live.lane)
-    awaited.remove(app.lookahead.lane)
+    awaited = [app.prediction.task, app.live.locating, app.study.walker, app.inspector.task]
+    awaited += [app.measuring.measurer.task, app.measuring.export.task, app.trainer.task]
+    awaited += [app.exchange.task, app.second_reader.task]
     started = before = ended = busy = time.perf_counter()
     freeze, was_waiting = 0, True
     with PeakMemory() as memory:
@@ -38,7 +41,13 @@ def timed(app, action, is_running=lambda: False):
                 or app.workspace.canvas.busy
             )
             ended = now if is_waiting or was_waiting else ended
-            if is_waiting or turn > 0.03 or app.live.lane.busy or app.lookahead.busy:
+            if (
+                is_waiting
+                or turn > 0.03
+                or app.live.task.busy
+                or app.reviewer.list.task.busy
+                or app.study.lookahead.busy
+            ):
                 busy = now
             was_waiting = is_waiting
             time.sleep(0.002)
@@ -51,11 +60,11 @@ def features():
     gui = Driver(viewer)
     gui.open_panel()
     app, here = gui.app, Path.cwd()
-    app.segmenter.predictor()  # loads torch
+    load_models(Segmentation())
     app.workspace.said.connect(lambda message, is_error: is_error and print("  !", message))
 
     def vein(end=0):
-        point = app.measurer.result.trunks["vein"][0].stretches[0].points[end]
+        point = app.measuring.measurer.result.trunks["vein"][0].pieces[0].points[end]
         return np.array([point.real, point.imag])
 
     def then(*actions):
@@ -71,10 +80,16 @@ def features():
     def click(point):
         return lambda: [press(kind, point) for kind in ("Press", "Release")]
 
-    def shown():
-        return gui.document is None or gui.document.work.labels is None
+    def forget_results():
+        """Without this, segmenting again would only read the cache."""
+        shutil.rmtree(here / "photos/retina-project/cache")
+        gui.document.analysis.memory.values.pop("prediction", None)
 
-    yield "open a folder", *timed(app, lambda: app.folder.open(here / "photos"), shown)
+    def shown():
+        return gui.document is None or not gui.document.has_labels
+
+    yield "open a folder", *timed(app, lambda: app.study.walker.open(here / "photos"), shown)
+    forget_results()
     yield "segment", *timed(app, app.segmenter.segment)
     yield "review", *timed(app, key("N"))
     yield "accept a fix", *timed(app, key("Y"))
@@ -98,16 +113,19 @@ def features():
         "skeletons": lambda: inspector.skeletons(False, 10),
         "cost map": inspector.cost_map,
         "score": lambda: inspector.compare(reference),
-        "probabilities": lambda: app.segmenter.show_probabilities(True),
+        "probabilities": lambda: app.probabilities.show(True),
         "switch with all those": key("PageUp"),
-        "probabilities off": lambda: app.segmenter.show_probabilities(False),
+        "probabilities off": lambda: app.probabilities.show(False),
         "original": key("O"),
         "import one file": lambda: app.exchange.import_file(here / "labels/a.png"),
-        "reset": app.folder.reset,
+        "reset": app.study.walker.reset,
         "second reader": lambda: app.second_reader.compare_with(here / "labels"),
         "stop comparing": app.second_reader.forget,
         "export": lambda: app.exchange.export(here / "out", "rite", True, False),
-        "measure the folder": lambda: app.measure_export.write_project_table(here / "table.csv"),
+        "measure the folder": then(
+            lambda: shutil.rmtree(here / "photos/retina-project/cache"),
+            lambda: app.measuring.export.write_project_table(here / "table.csv"),
+        ),
         "import a folder": lambda: app.exchange.import_folder(here / "labels"),
         "open the Train panel": lambda: app.workspace.canvas.open_panel("Train"),
     }.items():

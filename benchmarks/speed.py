@@ -18,7 +18,8 @@ def time_cohort(files, count, command):
     with tempfile.TemporaryDirectory() as scratch:
         (photos := Path(scratch, "photos")).mkdir()
         for number, file in zip(range(count), cycle(files), strict=False):
-            (photos / f"{number}{file.suffix}").symlink_to(file.resolve())
+            # Decoders ignore the bytes at the end, but the cache takes each for another file.
+            (photos / f"{number}{file.suffix}").write_bytes(file.read_bytes() + b"%d" % number)
         taken, memory = run_command(command, photos, "--out", Path(scratch, "out.csv"))
     show(
         f"{command}, each of {count}, at a peak of {memory.megabytes:.0f} MB",

@@ -14,23 +14,32 @@ from qtpy.QtCore import QEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
+import napari_retina as retina
 from benchmarks.timing import seconds, show
-from napari_retina.gui.trainer import Request
+from napari_retina.analysis.decisions import Annotation
+from napari_retina.gui.train.trainer import Request
 from napari_retina.io.finding import find_images
+from napari_retina.io.images import write_png
+from napari_retina.project.catalogue import Catalogue
+from napari_retina.project.entry import write_entry
 from tests.gui.driver import CONTROL, LEFT, NO_BUTTON, Driver
+from tests.projects import variant
 
 TRIALS = 40
 
 
 def open_folder(gui, folder):
-    gui.app.folder.open(folder)
-    gui.wait(lambda: not gui.app.folder.lane.busy)
+    gui.app.study.walker.open(folder)
+    gui.wait(lambda: not gui.app.study.walker.busy)
 
 
 def settle(gui):
     app = gui.app
     gui.wait(
-        lambda: not (app.folder.lane.busy or app.lookahead.busy) and app.live.items is not None
+        lambda: (
+            not (app.study.walker.busy or app.prediction.task.busy or app.study.lookahead.busy)
+            and app.reviewer.list.items is not None
+        )
     )
 
 
@@ -46,13 +55,13 @@ def click_seconds(gui, point):
 
 def stroke(gui, point):
     """Paint, and return to the tool at once: nothing in the background gets a turn."""
-    tool = gui.app.tools.tool
-    gui.app.tools.choose_tool("brush")
+    tool = gui.app.hand.tool
+    gui.app.hand.choose_tool("brush")
     gui.mouse(QEvent.Type.MouseButtonPress, point, LEFT, LEFT)
     QTest.qWait(15)
     gui.mouse(QEvent.Type.MouseMove, point + 100, NO_BUTTON, LEFT)
     gui.mouse(QEvent.Type.MouseButtonRelease, point + 100)
-    gui.app.tools.choose_tool(tool)
+    gui.app.hand.choose_tool(tool)
 
 
 def time_tools(gui, rng):
@@ -66,10 +75,12 @@ def time_tools(gui, rng):
     ]:
         gui.key(key)
         settle(gui)
-        gui.app.tools.choose_scope(scope)
-        name = gui.app.tools.tool + (f" {scope}" if key == "S" else "")
+        gui.app.hand.choose_scope(scope)
+        name = gui.app.hand.tool + (f" {scope}" if key == "S" else "")
         faint = [
-            item.doubt.place for item in gui.app.live.items if item.doubt.kind == "faint vessel"
+            item.doubt.place
+            for item in gui.app.reviewer.list.items
+            if item.doubt.kind == "faint vessel"
         ]
         times = {"hover": [], "click": [], "click right after a stroke": []}
         for trial, point in enumerate(rng.choice(faint if key == "J" else vessels, TRIALS)):
@@ -102,15 +113,15 @@ def time_tools_while_training(gui, data):
 
 
 def time_switches(gui, count):
-    times, memory, folder = [], [], gui.app.folder
+    times, memory, walker = [], [], gui.app.study.walker
     for _ in range(count):
-        key = folder.following(folder.key)[0]
+        key = walker.folder.following(walker.name)[0]
         started = time.perf_counter()
-        folder.go_to(key)
-        gui.wait(lambda key=key: folder.key == key and gui.document.work.labels is not None)
+        walker.go_to(key)
+        gui.wait(lambda key=key: walker.name == key and gui.document.has_labels)
         QApplication.processEvents()  # draws it
         times.append(time.perf_counter() - started)
-        gui.wait(lambda: not gui.app.lookahead.busy)
+        gui.wait(lambda: not gui.app.study.lookahead.busy)
         memory.append(psutil.Process().memory_info().rss / 1e6)
     show("switch, drawn, 95th percentile", np.percentile(times, 95), "s")
     for name, part in [
@@ -121,14 +132,17 @@ def time_switches(gui, count):
 
 
 def time_large_folder(gui, folder, photograph):
-    """Every photograph has been worked on, so there are as many records to read."""
-    record = (
-        gui.app.folder.project.entry(gui.app.folder.key).file("records", ".json")
-    ).read_bytes()
-    (folder / "retina-project/records").mkdir(parents=True)
+    """Each has labels and was seen before. All but the first few are tiny, to spare the disk."""
+    pixels, labels = retina.load_photograph(photograph), gui.labels
     for index in range(10_000):
-        (folder / f"{index:05}.jpg").symlink_to(photograph)
-        (folder / f"retina-project/records/{index:05}.jpg.json").write_bytes(record)
+        write_png(
+            folder / f"{index:05}.png", variant(pixels if index < 5 else pixels[:4, :4], index)
+        )
+    catalogue = Catalogue(retina.open_project(folder))
+    for index, name in enumerate(catalogue.names):
+        annotation = Annotation().edited(labels if index < 5 else labels[:4, :4], None, "grader")
+        write_entry(catalogue.folder, name, catalogue.identify(name), annotation, None)
+    catalogue.index.save()
     show("open 10,000 photographs, first one shown", seconds(lambda: open_folder(gui, folder)), "s")
 
 

@@ -6,10 +6,10 @@ contributions:
   commands:
     - id: napari-retina.panel
       title: Label retinal vessels
-      python_name: napari_retina.gui.panels.main:RetinaPanel
+      python_name: napari_retina.gui.panel:RetinaPanel
     - id: napari-retina.train
       title: Fine-tune a vessel model
-      python_name: napari_retina.gui.panels.train:TrainPanel
+      python_name: napari_retina.gui.panel:TrainPanel
     - id: napari-retina.sample
       title: Open a fundus photograph
       python_name: napari_retina.sample_data:sample_layers

@@ -10,6 +10,7 @@ from hypothesis import settings
 import napari_retina as retina
 from napari_retina.cli.app import main
 from napari_retina.sample_data import PHOTOGRAPH
+from tests.projects import by_file
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -50,5 +51,18 @@ def cli(capfd, monkeypatch):
             main()
         out, err = capfd.readouterr()
         return SimpleNamespace(status=ending.value.code, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def measure(cli, tmp_path):
+    """Run `napari-retina measure`, and read its table."""
+
+    def run(*arguments):
+        result = cli("measure", *arguments, "--out", tmp_path / "table.csv", "--overwrite")
+        if (tmp_path / "table.csv").exists():
+            result.rows = by_file(tmp_path / "table.csv")
+        return result
 
     return run

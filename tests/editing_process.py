@@ -15,8 +15,9 @@ import numpy as np
 from napari.components import ViewerModel
 from qtpy.QtCore import QCoreApplication
 
-from napari_retina.gui.folder import Folder
-from napari_retina.gui.workspace import Workspace
+from napari_retina.gui.study.folder import Folder
+from napari_retina.gui.study.walker import Walker
+from napari_retina.gui.workspace.workspace import Workspace
 
 
 class Grader:
@@ -25,20 +26,21 @@ class Grader:
         self.viewer = ViewerModel()
         self.workspace = Workspace(self.viewer)
         self.folder = Folder(self.workspace)
+        self.walker = Walker(self.folder)
         self.messages = []
         self.workspace.said.connect(lambda message, _: self.messages.append(message))
-        self.folder.open(Path(images))
+        self.walker.open(Path(images))
         self.settle()
 
     def settle(self, seconds=0.0):
         end = time.monotonic() + seconds
-        while self.folder.lane.busy or time.monotonic() < end:
+        while self.walker.busy or time.monotonic() < end:
             self.application.processEvents()
             time.sleep(0.01)
 
     @property
     def layer(self):
-        return self.workspace.current.labels_layer
+        return self.workspace.current.layers.labels
 
     def mark(self, pixel):
         self.layer.data_setitem(np.unravel_index([pixel], self.layer.data.shape), 1)
@@ -51,20 +53,20 @@ def edit_until_killed(images, log_file, seed):
     for pixel in count():
         choice = rng.random()
         if choice < 0.07:
-            grader.folder.go_to(rng.choice(grader.folder.order))
+            grader.walker.go_to(rng.choice(grader.folder.order))
             grader.settle()
         elif choice < 0.3:
-            grader.layer.visible = rng.random() < 0.5  # hidden, it sends no event at all
-            rng.choice([grader.layer.undo, grader.layer.redo])()
+            grader.layer.visible = rng.random() < 0.5
+            rng.choice([grader.workspace.current.undo, grader.workspace.current.redo])()
         else:
             grader.mark(pixel)
         marked = np.flatnonzero(grader.layer.data).tolist()
-        os.write(log, f"{time.time()}|{grader.folder.key}|{marked}\n".encode())
+        os.write(log, f"{time.time()}|{grader.walker.name}|{marked}\n".encode())
         grader.settle(rng.uniform(0.02, 0.25))
 
 
 def lose_the_disk(images, elsewhere, how):
-    from napari_retina.gui import rescue
+    from napari_retina.gui.saving import rescue
 
     grader = Grader(images)
     grader.mark(0)
@@ -78,13 +80,13 @@ def lose_the_disk(images, elsewhere, how):
             folder.chmod(0o555)
     for pixel in (1, 2):  # the second is on the next image
         grader.mark(pixel)
-        grader.folder.step(True)
+        grader.walker.step(True)
         grader.settle(0.6)
     print(problems[-1])
 
     resource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))  # the other disk has room
     rescue.ask_for_folder = lambda *_: Path(elsewhere)
-    rescue.save_elsewhere(grader.folder)
+    rescue.save_elsewhere(grader.workspace)
     grader.mark(3)
     grader.workspace.require_saved()
 
@@ -98,7 +100,7 @@ def open_read_only(images):
 def second_window(images):
     grader = Grader(images)
     print(grader.messages[-1], grader.workspace.current)
-    grader.folder.step(True)
+    grader.walker.step(True)
     grader.settle()
     grader.mark(7)
     grader.workspace.require_saved()

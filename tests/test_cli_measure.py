@@ -1,42 +1,19 @@
 """`napari-retina measure`: which labels and which pixel size a row rests on."""
 
-import csv
-
 import numpy as np
 import openpyxl
 import pytest
 
 import napari_retina as retina
 from napari_retina.io.images import write_png
-from napari_retina.store.autosave import Autosaver
-from napari_retina.store.drafts import open_draft
-from napari_retina.store.scale import Scale, write_scale
-
-
-def rows_of(table):
-    with table.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+from napari_retina.project.scale import set_pixel_size
+from tests.projects import DISC, correct, rows_of, set_fields, swapped, write_photographs
 
 
 @pytest.fixture
 def photos(tmp_path, photograph):
     write_png(tmp_path / "photos/eye.png", photograph)
     return tmp_path / "photos"
-
-
-@pytest.fixture
-def measure(cli, tmp_path):
-    def run(*arguments):
-        result = cli("measure", *arguments, "--out", tmp_path / "table.csv", "--overwrite")
-        if (tmp_path / "table.csv").exists():
-            result.rows = {row["file"]: row for row in rows_of(tmp_path / "table.csv")}
-        return result
-
-    return run
-
-
-def swapped(labels):
-    return np.uint8([0, 2, 1, 3, 4])[labels]
 
 
 def avr_of(photograph, labels):
@@ -69,7 +46,7 @@ def test_every_input_has_one_row_whatever_is_wrong_with_it(measure, photos, phot
 
     write_png(photos / "broken.jpg", photograph)
     again = measure(photos, "--segments", photos / "segments.csv")
-    assert "3 were measured before" in again.err
+    assert "4 were measured before" in again.err
     assert again.rows["broken.jpg"]["avr"] == row["avr"]
     assert sorted(path.name for path in photos.parent.iterdir()) == ["photos", "table.csv"]
 
@@ -79,14 +56,13 @@ def test_a_projects_corrections_and_disc_are_used(measure, photos, photograph, l
     retina.write_labels(photos.parent / "given/eye.png", swapped(labels))
     project = retina.open_project(photos)
     retina.import_labels(project, photos.parent / "given")
-    entry, disc = project.entry("eye.png"), retina.Disc(centre=(300, 120), radius=45)
-    work, landmarks = entry.read(), retina.Landmarks(disc=disc)
-    entry.write(work.noting(landmarks=landmarks, landmarks_placed=True), work)
-    write_scale(project, Scale(pixel_size_um=20))
+    landmarks = retina.Landmarks(disc=DISC)
+    set_fields(photos / "eye.png", disc=DISC)
+    set_pixel_size(project, 20)
 
     row = measure(photos / named).rows["eye.png"]
     expected = retina.measure(photograph, swapped(labels), landmarks, 20).values
-    assert (row["labels"], row["landmarks"], row["disc_x"]) == ("corrected", "placed", "120.0")
+    assert (row["labels"], row["landmarks"], row["disc_x"]) == ("imported", "placed", "120.0")
     assert float(row["crae_um"]) == pytest.approx(expected["crae_um"], 1e-5)
 
 
@@ -99,7 +75,7 @@ def test_corrections_are_found_in_any_project_around_a_photograph(
     (tmp_path / "study/visit").symlink_to(photos)
     retina.open_project(tmp_path / "study")
     for named in ("study", "study/visit"):
-        assert [row["labels"] for row in measure(tmp_path / named).rows.values()] == ["corrected"]
+        assert [row["labels"] for row in measure(tmp_path / named).rows.values()] == ["imported"]
 
 
 def test_inputs_of_one_name_get_rows_of_their_own(measure, tmp_path):
@@ -110,25 +86,24 @@ def test_inputs_of_one_name_get_rows_of_their_own(measure, tmp_path):
 
 
 def test_corrections_to_a_photograph_opened_alone_are_used(measure, photos, photograph, labels):
-    saver = Autosaver()
-    entry, work = open_draft(saver, photograph)
-    saver.save(entry, work.with_corrections(swapped(labels)))
-    saver.flush()
+    correct(photos / "eye.png", swapped(labels))
     row = measure(photos).rows["eye.png"]
-    assert row["labels"] == "corrected"
+    assert (row["labels"], row["decisions_from"]) == ("corrected", "draft")
     assert float(row["avr"]) == pytest.approx(avr_of(photograph, swapped(labels)), 1e-5)
 
 
-def test_a_changed_missing_or_ungradable_photograph_gets_no_numbers(measure, photos, labels):
-    for name in ("changed", "missing", "ungradable"):
-        (photos / f"{name}.png").write_bytes((photos / "eye.png").read_bytes())
-        retina.write_labels(photos.parent / f"given/{name}.png", labels)
+def test_a_changed_missing_or_ungradable_photograph_gets_no_numbers(
+    measure, photos, photograph, labels
+):
+    names = ["changed.png", "missing.png", "ungradable.png"]
+    write_photographs(photos, photograph, names)
+    for name in names:
+        retina.write_labels(photos.parent / "given" / name, labels)
     project = retina.open_project(photos)
     retina.import_labels(project, photos.parent / "given")
     write_png(photos / "changed.png", retina.load_photograph(photos / "eye.png")[::-1])
     (photos / "missing.png").unlink()
-    work = project.entry("ungradable.png").read()
-    project.entry("ungradable.png").write(work.noting(state="ungradable"), work)
+    set_fields(photos / "ungradable.png", verdict="ungradable")
     rows = measure(photos).rows
     assert {name: (row["status"], bool(row["avr"])) for name, row in rows.items()} == {
         "changed.png": ("failed", False),

@@ -6,11 +6,13 @@ import threading
 import time
 
 import cv2
+import numpy as np
 import psutil
 import pytest
 
+import napari_retina as retina
 from napari_retina.io.images import write_png
-from tests.test_cli_measure import rows_of
+from tests.projects import correct, rows_of, swapped
 
 COUNT = 10
 
@@ -45,8 +47,8 @@ def stamps(folder):
 
 @pytest.mark.parametrize("is_replacing", [False, True])
 def test_segment_resumes_after_a_kill(cli, cohort, tmp_path, is_replacing):
-    for number in range(COUNT * is_replacing):
-        (tmp_path / f"{number:02}.png").write_bytes(b"old")
+    for number in range(COUNT if is_replacing else 0):
+        retina.write_labels(tmp_path / f"{number:02}.png", np.ones((4, 4), np.uint8))
     old = stamps(tmp_path).items()
     command = ["segment", cohort, "--out", tmp_path] + ["--overwrite"] * is_replacing
     kill_when(lambda: len(stamps(tmp_path).items() - old) >= 2, *command)
@@ -75,10 +77,12 @@ def test_a_kill_between_a_photographs_two_files_loses_neither(cli, cohort, tmp_p
 
 
 def test_measure_resumes_after_a_kill(cli, cohort, tmp_path):
-    table, log = tmp_path / "table.csv", tmp_path / ".table.csv.journal-wal"
-    kill_when(
-        lambda: log.exists() and log.stat().st_size > 60_000, "measure", cohort, "--out", table
-    )
+    table = tmp_path / "table.csv"
+
+    def some_are_measured():
+        return len(list(tmp_path.glob(".table.csv.cache/*/figures-*"))) >= 2
+
+    kill_when(some_are_measured, "measure", cohort, "--out", table)
     assert not table.exists()
     resumed = cli("measure", cohort, "--out", table)
     assert "were measured before" in resumed.err
@@ -87,7 +91,9 @@ def test_measure_resumes_after_a_kill(cli, cohort, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["table.csv", "whole.csv"]
 
 
-def test_a_cluster_loses_nothing_when_a_worker_is_killed(cli, cohort, tmp_path):
+def test_a_cluster_loses_nothing_when_a_worker_is_killed(
+    cli, cohort, tmp_path, labels, monkeypatch
+):
     from distributed import LocalCluster
 
     options = {"threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
@@ -103,9 +109,13 @@ def test_a_cluster_loses_nothing_when_a_worker_is_killed(cli, cohort, tmp_path):
         there = ["--scheduler", cluster.scheduler_address]
         assert cli("segment", cohort, "--out", out, *there).status == 0
         assert seen[0] < COUNT == len(stamps(out))
-        inputs = [cohort / "00.png", cohort / "absent.png"]
+        # The workers were started with another data folder, and cannot see this draft.
+        monkeypatch.setenv("NAPARI_RETINA_HOME", str(tmp_path / "home"))
+        correct(cohort / "01.png", swapped(labels))
+        inputs = [cohort / "00.png", cohort / "01.png", cohort / "absent.png"]
         cli("measure", *inputs, "--out", tmp_path / "there.csv", *there)
     cli("measure", *inputs, "--out", tmp_path / "here.csv")
     assert rows_of(tmp_path / "there.csv") == rows_of(tmp_path / "here.csv")
+    assert rows_of(tmp_path / "there.csv")[1]["decisions_from"] == "draft"
     cli("segment", cohort / "09.png", "--out", tmp_path / "here")
     assert (tmp_path / "here/09.png").read_bytes() == (out / "09.png").read_bytes()

@@ -1,6 +1,7 @@
-"""A new measure or network is one new file and one line. Each is tried in a copy of the package."""
+"""What docs/architecture.md says on adding things, tried in a copy of the package."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,21 +12,32 @@ import pytest
 import napari_retina as retina
 from napari_retina.sample_data import PHOTOGRAPH
 
-MEASURE = """
-from napari_retina.measures.definitions import PhotographMeasure, ZoneMeasure
+PAGE = (Path(__file__).parents[1] / "docs/architecture.md").read_text("utf-8")
 
-def mean_green(vasculature):
-    return vasculature.photograph[vasculature.labels > 0, 1].mean()
+USE_TOOL = """
+import napari
+import numpy as np
+from tests.gui.driver import CONTROL, Driver
 
-def green_in_zone(vessels):
-    if not vessels.mask.any():
-        return "no vessel is there"
-    return vessels.photograph[vessels.mask, 1].mean()
+gui = Driver(napari.Viewer())
+gui.viewer.add_image(napari_retina.load_photograph(sys.argv[1]))
+gui.open_panel()
+gui.press("Dot (K)")
+gui.key("V")
+gui.drag((700, 700))
+assert gui.labels[700, 700] == napari_retina.VEIN
+gui.key("Z", CONTROL)
+assert not gui.labels.any()
+"""
 
-MEASURES = [
-    PhotographMeasure("green", "Green of all vessels", mean_green),
-    ZoneMeasure("green", "Green in the zone", green_in_zone),
-]
+USE_RESULT = """
+import shutil
+
+shutil.copy(sys.argv[1], "eye.jpg")
+napari_retina.open_project(".")
+first, second = (napari_retina.analyse("eye.jpg") for _ in range(2))
+assert 50 < first.row["exposure"] < 200
+assert second.recall("exposure") == {"exposure": first.row["exposure"]}
 """
 
 USE_MEASURE = """
@@ -42,22 +54,13 @@ photograph[labels > 0, 1] = 33
 landmarks = retina.Landmarks(disc=retina.Disc(centre=(700, 250), radius=90))
 result = retina.measure(photograph, labels, landmarks)
 
-assert {"green", "artery_zone_c_green"} <= set(columns.MEASURES)
-assert result.values["green"] == result.values["vein_zone_b_green"] == 33
+assert "artery_zone_c_green" in columns.MEASURES
+assert result.values["vein_zone_b_green"] == 33
 assert result.reasons["artery_field_green"] == "no artery is labelled"
-assert ("Green of all vessels", "33.000", "") in display.photograph_rows(result)
-assert display.zone_rows(result, "zone_b")[0][0] == "Green in the zone"
+assert display.zone_rows(result, "zone_b")[0][0] == "Mean green"
 retina.write_report("report.html", photograph, labels, result)
 report = Path("report.html").read_text("utf-8")
-assert "Green of all vessels: 33.000" in report
-assert "<th>Green in the zone</th>" in report
-"""
-
-NETWORK = """
-from torch import nn
-
-def build(outputs):
-    return nn.Conv2d(6, outputs, 5, padding=2)
+assert "<th>Mean green</th>" in report
 """
 
 SAVE_NETWORK = """
@@ -87,33 +90,43 @@ assert retina.predict(sys.argv[1], "tiny", check=False).labels.shape == (1411, 1
 
 @pytest.fixture
 def package(tmp_path):
-    ignored = shutil.ignore_patterns("*.safetensors", "__pycache__")
+    ignored = shutil.ignore_patterns("rfarn.safetensors", "__pycache__")
     return shutil.copytree(Path(retina.__file__).parent, tmp_path / "napari_retina", ignore=ignored)
 
 
-def add_line(file, after, line):
-    text = file.read_text("utf-8")
-    assert after in text
-    file.write_text(text.replace(after, f"{after}\n    {line}"), "utf-8")
+def follow_the_page(package, heading):
+    """Write the file and add the line that a section of the page shows."""
+    section = " ".join(PAGE.partition(f"### {heading}\n\n")[2].partition("\n\n")[0].split())
+    file, line, table, table_file = re.findall("`(.*?)`", section)
+    source = re.search(rf"### {heading}\n.*?```py\n(.*?)```", PAGE, re.DOTALL)[1]
+    (package.parent / file).write_text(source, "utf-8")
+    text = (package / table_file).read_text("utf-8")
+    changed, count = re.subn(rf"^{table} = [({{]$", rf"\g<0>\n    {line}", text, flags=re.M)
+    assert count == 1
+    (package / table_file).write_text(changed, "utf-8")
 
 
 def run_with(package, script):
-    environment = os.environ | {"PYTHONPATH": str(package.parent)}
+    environment = os.environ | {
+        "PYTHONPATH": f"{package.parent}{os.pathsep}{Path(__file__).parents[1]}"
+    }
     # A script must never write into the installed package.
-    guard = f"import napari_retina; assert napari_retina.__path__[0] == {str(package)!r}"
+    guard = f"import sys, napari_retina; assert napari_retina.__path__[0] == {str(package)!r}"
     command = [sys.executable, "-c", guard + script, str(PHOTOGRAPH)]
     subprocess.run(command, cwd=package.parent, env=environment, check=True)
 
 
-def test_a_new_measure_reaches_the_columns_the_panel_and_the_report(package):
-    (package / "measures/definitions/green.py").write_text(MEASURE)
-    add_line(package / "measures/table.py", "MODULES = (", '"green",')
-    run_with(package, USE_MEASURE)
-
-
-def test_a_new_network_is_listed_without_torch_and_predicts(package):
-    (package / "models/networks/tiny.py").write_text(NETWORK)
-    line = '"tiny": Architecture(1, "One convolution"),'
-    add_line(package / "models/networks/__init__.py", "ARCHITECTURES = {", line)
-    run_with(package, SAVE_NETWORK)
-    run_with(package, USE_NETWORK)
+@pytest.mark.parametrize(
+    ("heading", "scripts"),
+    [
+        ("A tool", [USE_TOOL]),
+        ("A measure", [USE_MEASURE]),
+        ("A result of a photograph", [USE_RESULT]),
+        ("A network", [SAVE_NETWORK, USE_NETWORK]),
+    ],
+    ids=["tool", "measure", "result", "network"],
+)
+def test_one_file_and_one_line_are_enough(package, heading, scripts):
+    follow_the_page(package, heading)
+    for script in scripts:
+        run_with(package, script)

@@ -1,3 +1,5 @@
+import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -5,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import napari_retina as retina
 from napari_retina.sample_data import PHOTOGRAPH
 
 ROOT = Path(__file__).parents[1]
@@ -53,3 +56,19 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+DOCUMENTED = [name for name in retina.__all__ if callable(getattr(retina, name))]
+
+
+@pytest.mark.parametrize("name", DOCUMENTED)
+def test_everything_public_has_its_parameters_and_an_example_that_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    public = getattr(retina, name)
+    text = inspect.getdoc(public)
+    for parameter in inspect.signature(public).parameters if inspect.isfunction(public) else ():
+        assert re.search(rf"^(\w+, )*{parameter}(, \w+)* :", text, re.MULTILINE), parameter
+    runner = doctest.DocTestRunner()
+    outcome = runner.run(doctest.DocTestParser().get_doctest(text, {}, name, None, None))
+    assert outcome.attempted > 0
+    assert outcome.failed == 0

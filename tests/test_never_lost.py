@@ -12,24 +12,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import napari_retina as retina
-from napari_retina.store.autosave import Autosaver
-from napari_retina.store.listing import list_project
+from napari_retina.project.autosave import Autosaver
+from napari_retina.project.library import Library
+from napari_retina.project.listing import list_project
+from tests.projects import own_labels, write_photographs
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's process controls")
 
 
 def make_images(folder, photograph):
-    folder.mkdir()
-    for name in ("a.png", "b.png"):
-        Image.fromarray(photograph[::4, ::4]).save(folder / name)
-    return folder
+    return write_photographs(folder, photograph[::4, ::4], ["a.png", "b.png"])
 
 
 def marked(project, key):
-    labels = project.entry(key).read().labels
+    labels = own_labels(project.images / key)
     return [] if labels is None else np.flatnonzero(labels).tolist()
 
 
@@ -59,13 +57,13 @@ def test_sigkill_at_50_random_moments_loses_at_most_2_seconds(tmp_path, photogra
         process.join()
 
         project = retina.open_project(images)
-        assert [row.problem for row in list_project(project).values()] == ["", ""]
+        assert [row.problem for row in list_project(Library(), project).values()] == ["", ""]
         history = [line.split("|") for line in log.read_text().splitlines()]
-        for key in project.keys():  # noqa: SIM118 (not a dict)
+        for key in project.photographs():
             states = [(0, [])] + [(float(t), json.loads(m)) for t, k, m in history if k == key]
             due = max(index for index, (when, _) in enumerate(states) if when <= killed - 2)
             assert marked(project, key) in [pixels for _, pixels in states[due:]]
-            Autosaver().open(project.entry(key))  # no lock is left behind
+            assert not Autosaver().open(Library().look_up(images / key)).lookup.problem
         return sum(len(marked(project, key)) for key in ("a.png", "b.png"))
 
     with ThreadPoolExecutor(5) as pool:
@@ -95,7 +93,7 @@ def test_a_read_only_folder_gets_its_project_elsewhere(tmp_path, photograph):
 def test_a_second_window_cannot_touch_the_image_that_the_first_has_open(tmp_path, photograph):
     project = retina.open_project(make_images(tmp_path / "images", photograph))
     first = Autosaver()
-    first.open(project.entry("a.png"))
+    first.open(Library().look_up(project.images / "a.png"))
     assert (
         run("second_window", project.images).strip() == "a.png: it is open in another window None"
     )

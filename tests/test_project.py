@@ -1,17 +1,18 @@
 """Projects through the commands and the Python API."""
 
-import csv
 import json
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import napari_retina as retina
-from napari_retina.store.autosave import Autosaver
-from napari_retina.store.export import FORMATS
+from napari_retina.project.autosave import Autosaver
+from napari_retina.project.export_folder import FORMATS
+from napari_retina.project.library import Library
+from napari_retina.project.versions import FORMAT_VERSION
+from tests.projects import own_labels, rows_of, set_fields
 from tests.test_photograph_files import write_dicom
 
 KEYS = ["=a.1.jpg", "left/b.png", "left/b.tif", "眼.dcm"]
@@ -32,11 +33,8 @@ def make_folder(folder, photograph):
     return folder
 
 
-def mark(project, key, **facts):
-    saver, entry = Autosaver(), project.entry(key)
-    with saver.borrowed(entry) as work:
-        saver.save(entry, work.noting(**facts))
-    saver.flush()
+def mark(project, key, **fields):
+    set_fields(project.images / key, **fields)
 
 
 @pytest.fixture
@@ -48,13 +46,12 @@ def project(tmp_path, photograph, every_class, cli):
     assert cli("import", folder, tmp_path / "given").status == 0
     project = retina.open_project(folder)
     for key in KEYS[:3]:
-        mark(project, key, state="done")
+        mark(project, key, verdict="done")
     return project
 
 
 def manifest(out):
-    with (out / "manifest.csv").open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+    return rows_of(out / "manifest.csv")
 
 
 @pytest.mark.parametrize("kind", ["rite", "index", "masks", "rrwnet", "training"])
@@ -67,12 +64,12 @@ def test_export_then_import_gives_back_every_pixel(cli, tmp_path, project, photo
     exported = tmp_path / "out" / ("training/labels" if kind == "training" else kind)
     assert cli("import", other, exported).status == 0
     for key in KEYS:
-        ours, theirs = (p.entry(key).read_labels() for p in (project, retina.open_project(other)))
+        ours, theirs = own_labels(project.images / key), own_labels(other / key)
         assert np.array_equal(ours, theirs)
 
 
 def test_the_manifest_and_what_it_must_not_hold(cli, tmp_path, project):
-    mark(project, KEYS[0], note='=HYPERLINK("x"),\nsecond line', grader="007")
+    mark(project, KEYS[0], note='=HYPERLINK("x"),\nsecond line', judged_by="007")
     formats = [part for name in FORMATS for part in ("--format", name)]
     out = project.images / "out"
     assert cli("export", project.folder, "--out", out, *formats).status == 0
@@ -85,7 +82,7 @@ def test_the_manifest_and_what_it_must_not_hold(cli, tmp_path, project):
     ]
     assert [row["state"] for row in rows] == ["done"] * 3 + ["in progress"]
     assert (rows[0]["note"], rows[0]["grader"]) == ('\'=HYPERLINK("x"),\nsecond line', "'007")
-    assert project.keys() == KEYS  # exported pictures are not taken for photographs
+    assert project.photographs() == KEYS  # exported pictures are not taken for photographs
 
     assert "exists" in cli("export", project.folder, "--out", out).err
     assert cli("export", project.folder, "--out", out, *formats, "--all", "--overwrite").status == 0
@@ -105,19 +102,18 @@ def test_export_never_writes_among_originals(cli, tmp_path, project):
 def test_changed_and_missing_photographs_keep_their_labels(tmp_path, project, photograph):
     Image.fromarray(photograph[::-1]).save(project.images / KEYS[0])
     (project.images / KEYS[1]).unlink()
-    assert retina.export_project(project, tmp_path / "out").done == KEYS[:3]
-    assert [row["photograph"] for row in manifest(tmp_path / "out")] == [
-        "changed",
-        "missing",
-        "ok",
-        "",
-    ]
+    report = retina.export_project(project, tmp_path / "out")
+    assert report.done == KEYS[1:3]
+    assert "has changed since it was labelled" in report.failed[KEYS[0]]
+    assert [row["photograph"] for row in manifest(tmp_path / "out")] == ["", "missing", "ok", ""]
     assert list(retina.export_project(project, tmp_path / "set", ["training"]).failed) == KEYS[:2]
+    Image.fromarray(photograph).save(project.images / KEYS[0])
+    assert retina.export_project(project, tmp_path / "back").done == KEYS[:3]
 
 
 def test_a_project_moves_with_its_folder(tmp_path, project, every_class):
     moved = retina.open_project(shutil.move(project.images, tmp_path / "new name"))
-    assert np.array_equal(moved.entry(KEYS[0]).read_labels(), every_class)
+    assert np.array_equal(own_labels(moved.images / KEYS[0]), every_class)
     assert retina.open_project(moved.folder) == moved
 
 
@@ -127,13 +123,18 @@ def test_a_project_kept_elsewhere_is_found_from_either_side(tmp_path, photograph
     assert retina.open_project(photos) == retina.open_project(tmp_path / "work") == project
     assert not (photos / "retina-project").exists()
     moved = shutil.move(photos, tmp_path / "moved")
-    assert retina.open_project(moved, at=tmp_path / "work").keys() == KEYS
+    assert retina.open_project(moved, at=tmp_path / "work").photographs() == KEYS
 
 
-def test_a_newer_format_is_refused(project):
-    (project.folder / "retina-project.json").write_text('{"format_version": 2}')
-    with pytest.raises(retina.RetinaError, match="newer"):
-        retina.open_project(project.images)
+@pytest.mark.parametrize("file", ["retina-project.json", "models.json", "decisions/*.json"])
+def test_a_later_format_is_refused(cli, project, tmp_path, file):
+    later = json.dumps({"format_version": FORMAT_VERSION + 1, "images": ".."})
+    for path in list(project.folder.glob(file)) or [project.folder / file]:
+        path.write_text(later)
+    result = cli("export", project.images, "--out", tmp_path / "out")
+    assert result.status == 1
+    assert "is from a newer napari-retina" in result.err
+    assert not list(tmp_path.glob("out/**/*.png"))
 
 
 def test_import_fails_by_name_and_replaces_nothing_unasked(cli, tmp_path, project, every_class):
@@ -149,13 +150,13 @@ def test_import_fails_by_name_and_replaces_nothing_unasked(cli, tmp_path, projec
         "=a.1.png: =a.1.jpg already has",
         "眼.png: the labels are 700×50 px",
         "stranger.png: it pairs with no photograph",
-        "b.tif.png: its coding is ambiguous",
+        "left/b.tif.png: its coding is ambiguous",
     ]:
         assert cause in result.err
-    assert np.array_equal(project.entry(KEYS[0]).read_labels(), every_class)
+    assert np.array_equal(own_labels(project.images / KEYS[0]), every_class)
 
     cli("import", project.images, given, "--overwrite", "--coding", "rite")
-    assert (project.entry(KEYS[2]).read_labels() == retina.VEIN).all()
+    assert (own_labels(project.images / KEYS[2]) == retina.VEIN).all()
     (kept,) = (project.folder / "replaced").glob("=a.1.jpg.*")
     assert np.array_equal(retina.read_labels(kept), every_class)
 
@@ -178,7 +179,7 @@ def test_agreement_with_a_second_reader(cli, tmp_path, project, photograph, ever
 
 def test_exporting_again_withdraws_what_is_no_longer_done(tmp_path, project):
     retina.export_project(project, tmp_path / "out", ["training"])
-    mark(project, KEYS[0], state="ungradable")
+    mark(project, KEYS[0], verdict="ungradable")
     retina.export_project(project, tmp_path / "out", ["training"], overwrite=True)
     assert len(list((tmp_path / "out").rglob("*.png"))) == 4
 
@@ -189,22 +190,14 @@ def test_a_second_graders_project_does_not_take_the_folder_over(tmp_path, projec
 
 
 def test_saving_to_a_renamed_folder_fails_rather_than_remake_it(tmp_path, project):
-    saver, entry = Autosaver(), project.entry(KEYS[0])
-    work = saver.open(entry)
+    saver, path = Autosaver(), project.images / KEYS[0]
+    claim = saver.open(Library().look_up(path))
     project.images.rename(tmp_path / "renamed")
-    saver.save(entry, work.noting(note="late"))
+    saver.save(claim, claim.latest.deciding(note="late"))
     saver.flush()
     assert "moved, renamed or unplugged" in saver.problem
     assert not project.images.exists()
 
     (tmp_path / "renamed").rename(project.images)
     saver.flush()
-    assert (saver.problem, entry.read_record().note) == ("", "late")
-
-
-def test_a_damaged_prediction_does_not_lock_corrections_away(project, photograph, every_class):
-    entry = project.entry(KEYS[0])
-    work = entry.read()
-    entry.write(replace(work, prediction=retina.predict(photograph)), work)
-    entry.file("predictions", ".npz").write_bytes(b"PK")
-    assert np.array_equal(entry.read().labels, every_class)
+    assert (saver.problem, retina.analyse(path).decisions.note) == ("", "late")

@@ -16,10 +16,11 @@ from napari_retina.jobs.comparison import ComparedImage, Comparison
 from napari_retina.jobs.fine_tuning import ADVANCED, default_settings, fine_tuning_recipe
 from napari_retina.jobs.folder import JobFolder
 from napari_retina.jobs.recipe import DataSet, Loss, Stage
-from napari_retina.jobs.snapshot import from_folders, snapshot_data, take_snapshot
+from napari_retina.jobs.snapshot import from_folders, take_snapshot
 from napari_retina.training.augment import Batch
 from napari_retina.training.loop import Run
 from napari_retina.training.losses import total_loss
+from tests.projects import variant
 
 
 @pytest.fixture
@@ -181,15 +182,21 @@ def test_bad_settings_are_refused(tmp_path, folders, advanced, cause):
 def test_an_image_keeps_its_side_as_the_set_grows(tmp_path, folders, photograph, labels):
     def set_aside(*names):
         for name in names:
-            Image.fromarray(photograph[::4, ::4]).save(folders[0] / f"{name}.png")
+            Image.fromarray(variant(photograph[::4, ::4], ord(name))).save(
+                folders[0] / f"{name}.png"
+            )
             retina.write_labels(folders[1] / f"{name}.png", labels[::4, ::4])
         job, source = JobFolder(tmp_path / "job"), from_folders(*folders)
-        assert take_snapshot(job, source) == []
-        return snapshot_data(job, source).validation
+        data, faults = take_snapshot(job, source)
+        assert faults == []
+        return data.validation
 
     assert set_aside(*"mno") == ()
     assert set_aside("p") == ("p.png",)
     assert set_aside(*"abcde") == ("e.png", "p.png")
+    for folder in folders:
+        (folder / "p.png").rename(folder / "renamed.png")
+    assert set_aside() == ("e.png", "renamed.png")
 
 
 def test_a_vessel_mask_trains_the_vessels_and_leaves_the_type_outputs_alone(

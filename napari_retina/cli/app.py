@@ -30,7 +30,7 @@ def start(context: typer.Context) -> None:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows lacks most letters
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows lacks most letters.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()

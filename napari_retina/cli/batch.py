@@ -1,6 +1,6 @@
 """What the commands that go through many photographs share: options, and how they end."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,8 +10,9 @@ from napari_retina.cli.console import progress_bar, report
 from napari_retina.errors import RetinaError
 
 if TYPE_CHECKING:
-    from napari_retina.cohort.workers import Workers
-    from napari_retina.store.report import Report
+    from napari_retina.batch.report import Report
+    from napari_retina.batch.result_files import FileMaker
+    from napari_retina.batch.workers import Workers
 
 Inputs = Annotated[list[Path], typer.Argument(help="Photographs, or folders of them.")]
 Out = Annotated[Path, typer.Option(help="Folder for the results.", file_okay=False)]
@@ -39,42 +40,49 @@ Coding = Annotated[
 
 
 def parse_settings(settings: list[str] | None) -> dict[str, float]:
-    try:
-        return {name: float(number) for name, number in (s.split("=") for s in settings or [])}
-    except ValueError as error:
-        raise RetinaError("--set takes NAME=NUMBER") from error
+    values = {}
+    for setting in settings or []:
+        name, _, number = setting.partition("=")
+        try:
+            values[name] = float(number)
+        except ValueError as error:
+            raise RetinaError("--set takes NAME=NUMBER") from error
+    return values
 
 
 def write_each(
     title: str,
-    write: Callable[..., None],
+    maker: "FileMaker",
     inputs: Sequence[Path],
     folders: Sequence[Path],
-    replacing: str | None,
     workers: "Workers",
 ) -> None:
-    from napari_retina.cohort.results import write_results
+    from napari_retina.batch.result_files import write_result_files
 
     with progress_bar(title) as progress:
-        outcome = write_results(write, inputs, folders, replacing, workers, progress)
+        outcome = write_result_files(maker, inputs, folders, workers, progress)
     name_empty_folders(inputs)
-    kept = f", {outcome.kept} kept (--overwrite replaces them)" if outcome.kept else ""
-    finish(
-        outcome, f"{len(outcome.done)} written to {folders[0]}, {len(outcome.failed)} failed{kept}"
-    )
+    summary = f"{len(outcome.done)} written to {folders[0]}, {len(outcome.failed)} failed"
+    if outcome.kept:
+        summary += f", {outcome.kept} kept"
+    if outcome.notes:
+        summary += " (--overwrite replaces those that we wrote)"
+    finish(outcome, summary)
 
 
 def name_empty_folders(inputs: Sequence[Path]) -> None:
-    from napari_retina.io.finding import PROJECT_FILE, find_image_names
+    """Say which of several inputs gave nothing. A single one that gives nothing is an error."""
+    from napari_retina.io.finding import PROJECT_FILE, find_photograph_names
 
-    for given in inputs if len(inputs) > 1 else ():
-        if given.is_dir() and not (given / PROJECT_FILE).exists() and not find_image_names(given):
-            report(f"Skipped: {given} holds no image files")
+    if len(inputs) > 1:
+        for folder in filter(Path.is_dir, inputs):
+            if not (folder / PROJECT_FILE).exists() and not find_photograph_names(folder):
+                report(f"Skipped: {folder} holds no image files")
 
 
 def finish(outcome: "Report", summary: str) -> None:
     for line in outcome.lines():
-        report(f"Failed: {line}")
+        report(line)
     report(summary)
     if outcome.failed:
         raise typer.Exit(1)

@@ -13,10 +13,12 @@ def enhance(
     overwrite: Overwrite = False,
 ) -> None:
     """Enhance photographs and write OUT/<stem>.png."""
-    from napari_retina.cohort.workers import Workers
+    from napari_retina.batch.result_files import FileMaker
+    from napari_retina.batch.workers import Workers
     from napari_retina.inspection.enhance import ENHANCEMENTS
     from napari_retina.inspection.settings import check_setting, settings_of
-    from napari_retina.io.images import write_png
+    from napari_retina.io.fingerprints import key_of
+    from napari_retina.io.images import encode_png
 
     function, values = ENHANCEMENTS[method], {}
     known = settings_of(function)
@@ -27,8 +29,8 @@ def enhance(
         values[name] = type(known[name].default)(number)
         check_setting(known[name], values[name])
 
-    def work(photograph: Path, target: Path) -> None:
-        write_png(target, function(photograph, **values))
+    def make(photograph: Path) -> list[bytes]:
+        return [encode_png(function(photograph, **values))]
 
-    replacing = repr((method, values)) if overwrite else None
-    write_each("Enhancing", work, inputs, [out], replacing, Workers(threads=1))
+    maker = FileMaker(make, "photograph", key_of(method, sorted(values.items())), overwrite)
+    write_each("Enhancing", maker, inputs, [out], Workers(threads=1))

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from napari_retina.cli.console import for_each_file, report
+from napari_retina.cli.console import progress_bar, report
 from napari_retina.errors import RetinaError, naming
 
 
@@ -23,6 +23,8 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score label files against a reference, averaged over the images."""
+    from napari_retina.batch.report import Report
+    from napari_retina.batch.runner import run_each
     from napari_retina.io.labels import read_labels
     from napari_retina.io.pairing import pair_folders
     from napari_retina.io.probabilities import read_vessel_probability
@@ -41,18 +43,22 @@ def evaluate(
         for argument, folder, read in sources
         if folder
     }
-    results = []
 
-    def work(path: Path) -> None:
+    def score_file(path: Path) -> dict[str, float]:
         arrays = {}
         for argument, (folder, partners, read) in companions.items():
             if path not in partners:
                 raise RetinaError(f"it has no partner in {folder}")
             with naming(partners[path]):
                 arrays[argument] = read(partners[path])
-        results.append(score(read_labels(path), centrelines=True, **arrays))
+        return score(read_labels(path), centrelines=True, **arrays)
 
-    failures = for_each_file("Scoring", dict(pairing.pairs), work)
+    outcome, files = Report(), {str(path): path for path, _ in pairing.pairs}
+    with progress_bar("Scoring") as progress:
+        results = [scores for _, scores in run_each(score_file, files, outcome, progress)]
+    for line in outcome.lines():
+        report(line)
+    failures = len(outcome.failed)
     if not results:
         raise RetinaError("no pair could be scored")
     means = {key: None if math.isnan(v) else v for key, v in mean_scores(results).items()}
@@ -61,6 +67,8 @@ def evaluate(
         print(json.dumps(means | counts | {"unpaired": list(map(str, pairing.unpaired))}))
     else:
         print(f"{'images':20}{len(results)}")
-        print(*(f"{key:20}{v:.4f}" for key, v in means.items() if v is not None), sep="\n")
+        for key, value in means.items():
+            if value is not None:
+                print(f"{key:20}{value:.4f}")
     if failures:
         raise typer.Exit(1)

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from napari_retina.cli import batch
-from napari_retina.cli.console import progress_bar, report
+from napari_retina.cli.console import progress_bar
 from napari_retina.errors import RetinaError
 
 
@@ -32,15 +32,11 @@ def measure(
     scheduler: batch.Scheduler = None,
 ) -> None:
     """Write a row of measures for each photograph, from its corrected labels if it has any."""
-    from napari_retina.cohort.journal import journal_path
-    from napari_retina.cohort.measuring import RowMaker
-    from napari_retina.cohort.segmenting import Predictor
-    from napari_retina.cohort.subjects import list_subjects
-    from napari_retina.cohort.table import write_measures
-    from napari_retina.cohort.workers import Workers
+    from napari_retina.analysis.inputs import Segmentation, checked_models
+    from napari_retina.batch.workers import Workers
     from napari_retina.io.pixel_sizes import check_pixel_size, read_pixel_sizes
-    from napari_retina.store.drafts import worked_on_drafts
-    from napari_retina.store.scale import Scale
+    from napari_retina.project.results import Options
+    from napari_retina.project.table import TableRequest, resume_folder, write_measures
 
     tables = [path for path in (out, segments) if path]
     for table in tables:
@@ -48,22 +44,22 @@ def measure(
             raise RetinaError(f"{table} must end in .csv")
         if sum(table.resolve() == other.resolve() for other in (*tables, pixel_sizes) if other) > 1:
             raise RetinaError(f"{table} is named for two different tables")
-        is_resuming = journal_path(out).exists() and not out.exists()
+        is_resuming = resume_folder(out).exists() and not out.exists()
         if table.exists() and not (overwrite or is_resuming):
             raise RetinaError(f"{table} exists; --overwrite replaces it")
-    scale = Scale(
-        pixel_size_um=None if pixel_size is None else check_pixel_size(pixel_size),
-        by_file=read_pixel_sizes(pixel_sizes) if pixel_sizes else {},
-    )
-    subjects, remarks = list_subjects(inputs, labels, scale)
-    for remark in remarks:
-        report(f"Note: {remark}")
-    batch.name_empty_folders(inputs)
-    predictor = Predictor.checked(model or Predictor.models, device, best, not scheduler)
-    make_row = RowMaker(predictor, bool(model), worked_on_drafts(), coding, bool(segments))
+    if pixel_size is not None:
+        check_pixel_size(pixel_size)
+    listed_sizes = read_pixel_sizes(pixel_sizes) if pixel_sizes else None
+    models = checked_models(model or Segmentation.models, None if scheduler else device)
+    options = Options(models if model else None, best, device, pixel_size)
+    request = TableRequest(inputs, out, options, segments, labels, coding, listed_sizes)
     with progress_bar("Measuring") as progress:
-        workers = Workers(threads, scheduler)
-        outcome = write_measures(subjects, make_row, out, segments, workers, progress)
-    resumed = f" {outcome.kept} were measured before." if outcome.kept else ""
-    resumed += " With --overwrite, a rerun tries only the failed ones." * bool(outcome.failed)
-    batch.finish(outcome, f"{len(subjects)} rows in {out}: {outcome.summary()}{resumed}")
+        outcome = write_measures(request, Workers(threads, scheduler), progress)
+    batch.name_empty_folders(inputs)
+
+    summary = f"{outcome.statuses.total()} rows in {out}: {outcome.summary()}"
+    if outcome.kept:
+        summary += f" {outcome.kept} were measured before."
+    if outcome.failed:
+        summary += " With --overwrite, a rerun tries only the failed ones."
+    batch.finish(outcome, summary)

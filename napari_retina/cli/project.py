@@ -12,7 +12,7 @@ from napari_retina.cli.console import progress_bar
 from napari_retina.errors import RetinaError
 
 if TYPE_CHECKING:
-    from napari_retina.store.report import Report
+    from napari_retina.batch.report import Report
 
 ProjectPath = Annotated[Path, typer.Argument(help="A project, or its folder of photographs.")]
 
@@ -32,8 +32,8 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a project's labels to OUT/<format>/, and OUT/manifest.csv."""
-    from napari_retina.store.export import export_project
-    from napari_retina.store.project import open_project
+    from napari_retina.project.export import export_project
+    from napari_retina.project.project import open_project
 
     with progress_bar("Exporting") as progress:
         opened = open_project(project, create=False)
@@ -47,9 +47,9 @@ def import_(
     coding: Coding = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Make label files the corrections of the photographs that they pair with."""
-    from napari_retina.store.importing import import_labels
-    from napari_retina.store.project import open_project
+    """Make label files the labels of the photographs that they pair with."""
+    from napari_retina.project.importing import import_labels
+    from napari_retina.project.project import open_project
 
     with progress_bar("Importing") as progress:
         outcome = import_labels(open_project(project), labels, coding, overwrite, progress)
@@ -63,8 +63,8 @@ def compare(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Show the agreement with a second reader on each image."""
-    from napari_retina.store.project import open_project
-    from napari_retina.store.second_reader import AGREEMENT, compare_readers, second_readings
+    from napari_retina.project.project import open_project
+    from napari_retina.project.second_reader import AGREEMENT, compare_readers, second_readings
 
     opened = open_project(project, create=False)
     with progress_bar("Comparing") as progress:

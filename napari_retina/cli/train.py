@@ -37,12 +37,12 @@ def train(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace OUT.")] = False,
 ) -> None:
     """Train a model. Ctrl+C keeps the best so far, and the same command resumes."""
-    from napari_retina.io.atomic import patiently, write_atomically
+    from napari_retina.io.atomic import retry_if_locked, write_atomically
     from napari_retina.jobs import process
     from napari_retina.jobs.fine_tuning import DEFAULT_MINUTES, fine_tuning_recipe
     from napari_retina.jobs.folder import JobFolder
     from napari_retina.jobs.recipe import read_recipe
-    from napari_retina.jobs.snapshot import from_folders, snapshot_data, take_snapshot
+    from napari_retina.jobs.snapshot import from_folders, resumed_snapshot, take_snapshot
 
     job = JobFolder(out.with_name(out.name + ".job").resolve())
     if out.exists() and not overwrite and not job.checkpoint.exists():
@@ -55,13 +55,15 @@ def train(
         source = from_folders(images, labels)
         for path in source.unpaired:
             report(f"Not paired, so left out: {path}")
-        is_resuming = job.checkpoint.exists() or process.is_running(job)
-        if not is_resuming and (faults := take_snapshot(job, source)):
-            shutil.rmtree(job.path)
-            raise RetinaError("\n".join(["mend or remove these files:", *faults]))
+        if job.checkpoint.exists() or process.is_running(job):
+            snapshot = resumed_snapshot(job, source)
+        else:
+            snapshot, faults = take_snapshot(job, source)
+            if faults:
+                shutil.rmtree(job.path)
+                raise RetinaError("\n".join(["mend or remove these files:", *faults]))
         settings = fine_tuning_recipe(
-            *(snapshot_data(job, source), start, minutes or DEFAULT_MINUTES),
-            *(scratch, device, parse_settings(advanced)),
+            snapshot, start, minutes or DEFAULT_MINUTES, scratch, device, parse_settings(advanced)
         )
     else:
         raise RetinaError("give either --images and --labels, or a --recipe that sets everything")
@@ -78,7 +80,7 @@ def train(
     if status.state == "stopped":
         report("Stopped early; the same command resumes.")
         raise typer.Exit(130)
-    patiently(shutil.rmtree)(job.path)  # the process may still have its log open
+    retry_if_locked(shutil.rmtree)(job.path)  # The process may still have its log open.
 
 
 def _follow(job: "JobFolder") -> "Status":

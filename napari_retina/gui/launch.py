@@ -5,7 +5,7 @@ from pathlib import Path
 import napari
 
 from napari_retina.gui.app import app_for
-from napari_retina.gui.canvas import MAIN_PANEL, PLUGIN
+from napari_retina.gui.workspace.canvas import MAIN_PANEL, PLUGIN
 
 
 def launch(path: Path | None, project: Path | None) -> None:
@@ -14,7 +14,7 @@ def launch(path: Path | None, project: Path | None) -> None:
     if path is None:
         viewer.open_sample(PLUGIN, "fundus")
     elif path.is_dir():
-        app_for(viewer).folder.open(path, project)
+        app_for(viewer).study.walker.open(path, project)
     else:
-        app_for(viewer).workspace.open_file(path)
+        app_for(viewer).opener.open_file(path)
     napari.run()

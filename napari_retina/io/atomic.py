@@ -10,7 +10,7 @@ from typing import BinaryIO
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 # Windows refuses to replace, open or delete a file while another process is busy with it.
-patiently = retry(
+retry_if_locked = retry(
     retry=retry_if_exception_type(PermissionError),
     wait=wait_exponential(0.01),
     stop=stop_after_attempt(10),
@@ -18,21 +18,25 @@ patiently = retry(
 )
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
+def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
+    with replacing(path, durable) as file:
         file.write(content)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Gives a file that takes the place of `path` if the block ends without an error."""
+def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
+    """Give a file that takes the place of `path` if the block ends without an error.
+
+    Only a `durable` one is sure to survive a power cut, which means waiting for the disk.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with draft.open("wb") as file:
             yield file
             file.flush()
-            os.fsync(file.fileno())
-        patiently(draft.replace)(path)
+            if durable:
+                os.fsync(file.fileno())
+        retry_if_locked(draft.replace)(path)
     finally:
         draft.unlink(missing_ok=True)

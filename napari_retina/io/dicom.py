@@ -46,6 +46,8 @@ def read_pixel_size(path: Path) -> float | None:
     import pydicom
 
     spacing = pydicom.dcmread(path, specific_tags=["PixelSpacing"]).get("PixelSpacing")
-    millimetres = np.ravel(spacing or [0]).astype(float)
+    millimetres = np.ravel(spacing or [0])
+    # Some cameras write the decimal comma of their country.
+    millimetres = np.array([float(str(number).replace(",", ".")) for number in millimetres])
     is_usable = millimetres[0] > 0 and np.allclose(millimetres, millimetres[0], rtol=0.01, atol=0)
     return round(1000 * float(millimetres.mean()), 4) if is_usable else None

@@ -1,13 +1,23 @@
 """The image files in a folder."""
 
 import os
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from napari_retina.io.dicom import DICOM_SUFFIXES, is_dicom
+from napari_retina.io.tags import read_origin
 
 IMAGE_SUFFIXES = (
-    *(".jpg", ".jpeg", ".png", ".tif", ".tiff", ".ppm", ".pgm", ".bmp", ".gif"),
+    ".jpg",
+    ".jpeg",
+    ".png",
+    ".tif",
+    ".tiff",
+    ".ppm",
+    ".pgm",
+    ".bmp",
+    ".gif",
     *DICOM_SUFFIXES,
 )
 
@@ -15,36 +25,68 @@ IMAGE_SUFFIXES = (
 PROJECT_FILE = "retina-project.json"
 EXPORT_MARKER = ".retina-export"
 
+PROJECT_FOLDER = "retina-project"
+
 
 def find_images(folder: Path) -> list[Path]:
-    """In and below a folder, sorted, less hidden ones such as `._x.jpg`."""
+    """List the image files in and below a folder, less hidden ones such as `._x.jpg`."""
     return [folder / name for name in find_image_names(folder)]
 
 
 def find_image_names(folder: Path) -> list[str]:
-    """The same, relative to the folder and with forward slashes."""
-    names: list[str] = []
-    visited: set[Path] = set()
+    """List the same, sorted, relative to the folder and with forward slashes."""
+    return sorted(_image_names(folder))
 
-    def list_unreadable(error: OSError) -> None:
-        """Like a file, so that opening it says what is wrong."""
-        if Path(error.filename) != folder:
-            names.append(Path(error.filename).relative_to(folder).as_posix())
 
-    for parent, folders, files in os.walk(folder, onerror=list_unreadable, followlinks=True):
-        prefix, place = Path(parent).relative_to(folder).as_posix() + "/", Path(parent).resolve()
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        if place in visited or (visited and (PROJECT_FILE in files or EXPORT_MARKER in files)):
-            folders.clear()
-            continue
-        visited.add(place)
-        names += [prefix.removeprefix("./") + name for name in files if _is_image(parent, name)]
-    return sorted(names)
+def find_photograph_names(folder: Path) -> list[str]:
+    """List the same, less the labels and other results that we wrote among the photographs."""
+    originals, copies = [], []
+    for name in find_image_names(folder):
+        origin = None
+        if name.lower().endswith(".png"):
+            with suppress(OSError):  # Opening it as a photograph will say what is wrong.
+                origin = read_origin(f"{folder}/{name}")
+        if origin is None:
+            originals.append(name)
+        elif origin.content == "photograph":
+            copies.append(name)
+    # A folder of nothing but enhanced or exported photographs is meant to be used as it is.
+    return originals or copies
+
+
+def holds_a_project(name: str, contents: Collection[str]) -> bool:
+    """Whether a folder is a project's, even one that has lost its project file."""
+    has_work = "records" in contents or "decisions" in contents
+    has_our_marks = name == PROJECT_FOLDER or "locks" in contents
+    return PROJECT_FILE in contents or (has_work and has_our_marks)
 
 
 def without_image_suffix(path: Path) -> str:
     """The file's name. What follows the last dot of a DICOM number is no suffix."""
     return path.name if path.suffix[1:].isdigit() else path.stem
+
+
+def _image_names(top: Path) -> Iterator[str]:
+    """Links to folders are followed last, so that a folder is listed under its own name."""
+    waiting, visited = [top], set()
+    unreadable: list[OSError] = []
+    while waiting:
+        for parent, folders, files in os.walk(waiting.pop(0), onerror=unreadable.append):
+            here = Path(parent)
+            is_ours = EXPORT_MARKER in files or holds_a_project(here.name, [*folders, *files])
+            if here.resolve() in visited or (is_ours and here != top):
+                folders.clear()
+                continue
+            visited.add(here.resolve())
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            waiting += [here / name for name in folders if (here / name).is_symlink()]
+            prefix = "" if here == top else f"{here.relative_to(top).as_posix()}/"
+            yield from (prefix + name for name in files if _is_image(parent, name))
+
+    # A folder that cannot be read is listed like a file, so that opening it says what is wrong.
+    for error in unreadable:
+        if Path(error.filename) != top:
+            yield Path(error.filename).relative_to(top).as_posix()
 
 
 def _is_image(parent: str, name: str) -> bool:

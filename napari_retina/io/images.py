@@ -33,7 +33,29 @@ UPRIGHT = {
 
 
 def load_photograph(source: np.ndarray | PathLike) -> np.ndarray:
-    """A file or an array as (rows, cols, 3) uint8. A file is turned upright by its EXIF tag."""
+    """Read a photograph as 8-bit RGB. A file is turned upright by its EXIF tag.
+
+    Parameters
+    ----------
+    source : path or ndarray
+        A file in one of the formats of docs/formats.md, or grey, RGB or RGBA pixels of any depth.
+
+    Returns
+    -------
+    (rows, cols, 3) ndarray of uint8
+
+    Raises
+    ------
+    RetinaError
+        If it is no image, is damaged, or has more than 100 megapixels.
+
+    Examples
+    --------
+    >>> import napari_retina as retina
+    >>> from napari_retina.sample_data import PHOTOGRAPH
+    >>> retina.load_photograph(PHOTOGRAPH).shape
+    (1411, 1411, 3)
+    """
     return as_photograph(source if isinstance(source, np.ndarray) else read_pixels(source))
 
 

@@ -1,6 +1,5 @@
 """Label files in the codings that other tools use. docs/formats.md describes them."""
 
-import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -14,6 +13,7 @@ from napari_retina.io.atomic import write_atomically
 from napari_retina.io.dicom import is_dicom
 from napari_retina.io.images import PathLike, as_photograph, encode_png, read_pixels
 from napari_retina.io.mask_sets import mask_set
+from napari_retina.io.tags import CODING_TAG, with_tag
 from napari_retina.vessels.classes import ARTERY, CROSSING, UNKNOWN, VEIN, check_labels
 
 Coding = Literal["rite", "rrwnet", "index", "mask"]
@@ -25,14 +25,30 @@ CYAN, MAGENTA, YELLOW = (0, 255, 255), (255, 0, 255), (255, 255, 0)
 # In the order of the classes: background, artery, vein, crossing, unknown.
 COLOURS = {"rite": (BLACK, RED, BLUE, GREEN, WHITE), "rrwnet": (BLACK, MAGENTA, CYAN, WHITE, BLUE)}
 
-PNG_HEADER = 33  # bytes
-CODING_TAG = "napari-retina coding"  # in the PNGs that we write, which are thus never ambiguous
 MOST_VESSEL = 0.6  # share of an image
 STRAY_SHARE = 0.02  # of the labelled pixels may be off-colour without casting doubt on the coding
 
 
 def write_labels(path: PathLike, labels: np.ndarray, coding: Coding = "rite") -> None:
-    """Write a PNG in RITE colours, RRWNet colours, as class indices, or as one vessel mask."""
+    """Write labels to a PNG file, which names its own coding.
+
+    Parameters
+    ----------
+    path : path
+        The file to write. Its folder is made if need be.
+    labels : (rows, cols) ndarray of int
+        0 is background, 1 artery, 2 vein, 3 crossing and 4 a vessel of unknown type.
+    coding : {"rite", "rrwnet", "index", "mask"}
+        RITE's colours, RRWNet's colours, the classes' numbers, or one mask of all vessels.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import napari_retina as retina
+    >>> retina.write_labels("labels.png", np.array([[0, 1], [2, 0]]))
+    >>> retina.load_photograph("labels.png")[0, 1].tolist()
+    [255, 0, 0]
+    """
     write_atomically(Path(path), encode_labels(labels, coding))
 
 
@@ -45,10 +61,8 @@ def encode_labels(labels: np.ndarray, coding: Coding) -> bytes:
         pixels = (labels > 0) * np.uint8(255) if coding == "mask" else labels
     else:
         raise RetinaError(f"'{coding}' is no coding; choose rite, rrwnet, index or mask")
-    # Pillow could add the tag itself, but takes several times as long to encode.
-    png, tag = encode_png(pixels), f"tEXt{CODING_TAG}\0{coding}".encode()
-    chunk = (len(tag) - 4).to_bytes(4) + tag + zlib.crc32(tag).to_bytes(4)
-    return png[:PNG_HEADER] + chunk + png[PNG_HEADER:]
+    # The file names its coding, so that reading it back is never ambiguous.
+    return with_tag(encode_png(pixels), CODING_TAG, coding)
 
 
 def overlay(photograph: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -59,10 +73,33 @@ def overlay(photograph: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def read_labels(path: PathLike, coding: Coding | None = None) -> np.ndarray:
-    """Read a label file as uint8 classes. A binary mask gives vessels of unknown type.
+    """Read a label file. An artery or vein mask is read together with the others of its set.
 
-    Without `coding` it is worked out from the pixels, and a file that fits several is refused.
-    An artery or vein mask is read together with the others of its set.
+    Parameters
+    ----------
+    path : path
+        An image file in one of the codings of docs/formats.md.
+    coding : {"rite", "rrwnet", "index", "mask"}, optional
+        By default it is worked out from the pixels.
+
+    Returns
+    -------
+    (rows, cols) ndarray of uint8
+        0 is background, 1 artery, 2 vein, 3 crossing and 4 a vessel of unknown type, which is
+        what a binary mask gives.
+
+    Raises
+    ------
+    RetinaError
+        If the file cannot be read, or fits no coding or several.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import napari_retina as retina
+    >>> retina.write_labels("labels.png", np.array([[0, 1], [2, 0]]), "rrwnet")
+    >>> retina.read_labels("labels.png").tolist()
+    [[0, 1], [2, 0]]
     """
     labels, files = _read_one(Path(path), coding), mask_set(Path(path))
     if not files or (labels & CROSSING).any():

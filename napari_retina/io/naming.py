@@ -5,10 +5,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from napari_retina.errors import RetinaError
-from napari_retina.io.finding import find_image_names, without_image_suffix
+from napari_retina.io.finding import find_photograph_names, without_image_suffix
 
 
 def result_names(names: Sequence[Path]) -> list[Path]:
@@ -28,22 +29,29 @@ def name_inputs(
     """Map each file among or below `inputs`, and those in `also`, to a relative name of its own.
 
     Sub-folders are mirrored. Earlier results, in `outputs` inside an input folder, are left out.
+    A file that several links to its folder lead to is named once.
     """
-    names: dict[Path, Path] = {}
+    found: list[tuple[Path, Path]] = []
     for given in map(absolute, inputs):
         if not given.is_dir():
-            names.setdefault(given, Path(given.name))
+            found.append((given, Path(given.name)))
             continue
         inside = [folder for folder in map(absolute, outputs) if given in folder.parents]
         skipped = tuple(f"{folder.relative_to(given).as_posix()}/" for folder in inside)
-        for name in find_image_names(given):
+        for name in find_photograph_names(given):
             if not name.startswith(skipped):
-                names.setdefault(given / name, Path(name))
-    names |= {path: name for path, name in (also or {}).items() if path not in names}
+                found.append((given / name, Path(name)))
+    found += (also or {}).items()
+
+    real_folder = cache(Path.resolve)
+    first_found: dict[tuple[Path, str], tuple[Path, Path]] = {}
+    for path, relative in found:
+        first_found.setdefault((real_folder(path.parent), path.name), (path, relative))
+    names = dict(first_found.values())
     if not names:
         raise RetinaError(f"there are no image files in {', '.join(map(str, inputs))}")
 
-    # The same name under two inputs: keep enough of the folders to tell them apart.
+    # Files of the same name under two inputs keep enough of their folders to be told apart.
     twins: set[Path] = set()
     while max((repeats := Counter(names.values())).values()) > 1:
         twins |= {path for path, name in names.items() if repeats[name] > 1}

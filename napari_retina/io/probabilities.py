@@ -4,15 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from napari_retina.io.images import read_pixels, write_png
+from napari_retina.io.images import encode_png, read_pixels
 
 
-def write_probabilities(path: Path, maps: dict[str, np.ndarray]) -> None:
+def encode_probabilities(maps: dict[str, np.ndarray]) -> bytes:
     pixels = np.zeros((*maps["vessel"].shape, 3), np.uint16)
     for channel, structure in enumerate(("artery", "vessel", "vein")):
         if structure in maps:
             pixels[..., channel] = np.rint(65535 * maps[structure])
-    write_png(path, pixels)
+    return encode_png(pixels)
 
 
 def read_vessel_probability(path: Path) -> np.ndarray:

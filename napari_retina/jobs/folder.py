@@ -11,7 +11,7 @@ from typing import Literal
 from filelock import FileLock
 from pydantic import ValidationError
 
-from napari_retina.io.atomic import patiently, write_atomically
+from napari_retina.io.atomic import retry_if_locked, write_atomically
 from napari_retina.jobs.comparison import Comparison
 from napari_retina.jobs.recipe import Recipe
 from napari_retina.models.card import Record
@@ -102,7 +102,7 @@ class JobFolder:
         write_atomically(self.recipe_file, recipe.model_dump_json(indent=2).encode())
 
     def read_status(self) -> Status:
-        return Status.model_validate_json(patiently(self.status_file.read_bytes)())
+        return Status.model_validate_json(retry_if_locked(self.status_file.read_bytes)())
 
     def write_status(self, status: Status) -> None:
         write_atomically(self.status_file, status.model_dump_json().encode())

@@ -8,42 +8,41 @@ from pathlib import Path
 
 import numpy as np
 
+from napari_retina.batch.report import Report
+from napari_retina.batch.runner import run_each
 from napari_retina.errors import RetinaError, naming
 from napari_retina.imaging.field import find_field_of_view
-from napari_retina.io.atomic import write_atomically
+from napari_retina.io.finding import find_image_names
+from napari_retina.io.fingerprints import pixel_id
 from napari_retina.io.images import load_photograph
 from napari_retina.io.labels import read_labels, write_labels
 from napari_retina.io.pairing import pair_folders
 from napari_retina.jobs.folder import JobFolder
 from napari_retina.jobs.recipe import DataSet
-from napari_retina.progress import Progress
-from napari_retina.store.drafts import data_folder
-from napari_retina.store.project import Project, name_for_folder
-from napari_retina.store.record import Versioned, read_versioned
+from napari_retina.progress import Progress, ignore_progress
+from napari_retina.project.home import data_folder, name_for_folder
+from napari_retina.project.library import Library
+from napari_retina.project.listing import list_project, search_project
+from napari_retina.project.project import Project
+from napari_retina.project.results import Options, analysis_of
+from napari_retina.project.splits import set_aside_for_validation
 from napari_retina.vessels.classes import check_labels
 
-ONE_IN = 5  # images is set aside for validation
-MOST_SET_ASIDE = 10
+Reader = Callable[[], np.ndarray]
 
 
 @dataclass(frozen=True)
 class LabelledImages:
     images: Path
-    labels: dict[str, Callable[[], np.ndarray]]  # by the photograph's path below `images`
+    labels: dict[str, Reader]  # These go by the photograph's path below `images`.
     split_file: Path
     unpaired: list[Path] = field(default_factory=list)
-
-
-class Split(Versioned):
-    """An image keeps its side for good, so no later model is judged on what an earlier one saw."""
-
-    is_validation: dict[str, bool]
 
 
 def from_folders(images: Path, labels: Path) -> LabelledImages:
     images = images.resolve()
     pairing = pair_folders(images, labels)
-    readers: dict[str, Callable[[], np.ndarray]] = {
+    readers: dict[str, Reader] = {
         image.relative_to(images).as_posix(): partial(_read_file, label)
         for image, label in pairing.pairs
     }
@@ -52,59 +51,62 @@ def from_folders(images: Path, labels: Path) -> LabelledImages:
 
 
 def from_project(project: Project) -> LabelledImages:
-    """Its done images."""
-    done = [
-        key
-        for key in sorted(project.recorded())
-        if project.entry(key).read_record().state == "done"
-    ]
+    """Take a project's done photographs."""
+    library = Library()
+    search_project(library, project)
+    done = [name for name, row in list_project(library, project).items() if row.state == "done"]
     if not done:
         raise RetinaError("No image is done yet. Correct a few, and mark each with W.")
-    readers: dict[str, Callable[[], np.ndarray]] = {
-        key: partial(_read_entry, project, key) for key in done
+    readers: dict[str, Reader] = {
+        name: partial(_read_done, library, project, name) for name in done
     }
     return LabelledImages(project.images, readers, project.folder / "split.json")
 
 
 def take_snapshot(
-    job: JobFolder, source: LabelledImages, progress: Progress = lambda share: None
-) -> list[str]:
-    """Copy the usable labels into the job folder. Returns what is wrong with each of the others."""
+    job: JobFolder, source: LabelledImages, progress: Progress = ignore_progress
+) -> tuple[DataSet, list[str]]:
+    """Copy the usable labels into the job folder.
+
+    Return them as a recipe's data, and what is wrong with each of the others.
+    """
     shutil.rmtree(job.labels, ignore_errors=True)
-    faults = []
-    for index, (key, read) in enumerate(source.labels.items()):
-        progress(index / len(source.labels))
-        try:
-            with naming(key):
-                shape = find_field_of_view(load_photograph(source.images / key)).shape
-                labels = check_labels(read(), shape)
-                if not labels.any():
-                    raise RetinaError("its labels are empty")
-                write_labels(job.labels / f"{key}.png", labels, "index")
-        except RetinaError as error:
-            faults.append(str(error))
-    if len(faults) == len(source.labels):
+
+    def copy(name: str) -> str:
+        labels = source.labels[name]()
+        photograph = load_photograph(source.images / name)
+        check_labels(labels, find_field_of_view(photograph).shape)
+        if not labels.any():
+            raise RetinaError("its labels are empty")
+        write_labels(job.labels / f"{name}.png", labels, "index")
+        return pixel_id(photograph)
+
+    report = Report()
+    pixel_ids = dict(run_each(copy, {name: name for name in source.labels}, report, progress))
+    faults = [f"{name}: {cause}" for name, cause in report.failed.items()]
+    if not pixel_ids:
         raise RetinaError("\n".join(["no image can be trained on:", *faults]))
-    return faults
-
-
-def snapshot_data(job: JobFolder, source: LabelledImages) -> DataSet:
-    """The snapshot as a recipe's data, with new images assigned to training or validation."""
-    keys = [key for key in source.labels if (job.labels / f"{key}.png").exists()]
-    path = source.split_file
-    sides = dict(read_versioned(Split, path).is_validation) if path.exists() else {}
-    known = [key for key in keys if key in sides]
-    for key in (key for key in keys if key not in sides):
-        set_aside = sum(sides[other] for other in known)
-        sides[key] = set_aside < min((len(known) + 1) // ONE_IN, MOST_SET_ASIDE)
-        known.append(key)
-    with naming(path):
-        write_atomically(path, Split(is_validation=sides).model_dump_json(indent=1).encode())
+    validation = set_aside_for_validation(source.split_file, pixel_ids)
     # The set's name goes into the model file, which must not give away a folder's name.
-    validation = tuple(key for key in keys if sides[key])
-    return DataSet(
+    data = DataSet(
         name="own images", images=source.images, labels=job.labels, validation=validation
     )
+    return data, faults
+
+
+def resumed_snapshot(job: JobFolder, source: LabelledImages) -> DataSet:
+    """Return the data of a job that is under way, unless its labels have changed since."""
+    copied = {name.removesuffix(".png") for name in find_image_names(job.labels)}
+    changed = copied ^ set(source.labels)
+    for name in copied & set(source.labels):
+        if not np.array_equal(source.labels[name](), read_labels(job.labels / f"{name}.png")):
+            changed.add(name)
+    if changed:
+        raise RetinaError(
+            f"the labels of {', '.join(sorted(changed))} have changed since this run began; "
+            f"delete {job.path} to start afresh"
+        )
+    return job.read_recipe().data[0].model_copy(update={"images": source.images})
 
 
 def _read_file(path: Path) -> np.ndarray:
@@ -112,9 +114,8 @@ def _read_file(path: Path) -> np.ndarray:
         return read_labels(path)
 
 
-def _read_entry(project: Project, key: str) -> np.ndarray:
-    entry = project.entry(key)
-    labels = entry.read_labels()
-    if labels is None or project.condition(key, entry.read_record()) != "ok":
-        raise RetinaError("it has changed since it was labelled")
-    return labels
+def _read_done(library: Library, project: Project, name: str) -> np.ndarray:
+    analysis = analysis_of(library.look_up(project.images / name, project), Options())
+    if analysis.decisions.verdict != "done" and not analysis.problem:
+        raise RetinaError("it is no longer done")
+    return analysis.labels

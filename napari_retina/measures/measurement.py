@@ -8,11 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from napari_retina.errors import RetinaError
-from napari_retina.imaging.field import FieldOfView, find_field_of_view
-from napari_retina.io.images import PathLike, load_photograph
-from napari_retina.io.labels import read_labels
-from napari_retina.io.pixel_sizes import check_pixel_size
+from napari_retina.imaging.field import FieldOfView
 from napari_retina.measures.cautions import avr_cautions
 from napari_retina.measures.centrelines import Centreline
 from napari_retina.measures.columns import with_micrometres
@@ -23,8 +19,6 @@ from napari_retina.measures.table import PHOTOGRAPH_MEASURES, ZONE_MEASURES
 from napari_retina.measures.trunks import Trunk
 from napari_retina.measures.vasculature import TYPES, Vasculature, ZoneVessels, trace_vasculature
 from napari_retina.measures.zones import ZONES, Zone
-from napari_retina.models.landmarks import find_landmarks
-from napari_retina.vessels.classes import check_labels
 from napari_retina.vessels.landmarks import Landmarks, Omission
 
 
@@ -131,28 +125,6 @@ class Measurement:
         for name, reason in self.reasons.items():
             columns[reason].append(name)
         return "; ".join(f"{reason}: {' '.join(names)}" for reason, names in columns.items())
-
-
-def measure(
-    photograph: np.ndarray | PathLike,
-    labels: np.ndarray | PathLike,
-    landmarks: Landmarks | None = None,
-    pixel_size_um: float | None = None,
-    left_out: Sequence[Omission] = (),
-) -> Measurement:
-    """Measure the labels of a photograph. Disc and fovea are found unless they are given."""
-    image = load_photograph(photograph)
-    labels = labels if isinstance(labels, np.ndarray) else read_labels(labels)
-    if not isinstance(landmarks, Landmarks | None):
-        raise RetinaError("give the disc as Landmarks(disc=Disc(centre=(row, col), radius=...))")
-    if landmarks and landmarks.disc and landmarks.disc.radius > max(labels.shape):
-        raise RetinaError("the disc is larger than the photograph")
-    labels = check_labels(labels, image.shape[:2])
-    field = find_field_of_view(image)
-    if pixel_size_um is not None:
-        check_pixel_size(pixel_size_um, field.diameter)
-    landmarks = landmarks or find_landmarks(image, field)
-    return measure_labels(image, labels, field, landmarks, pixel_size_um, left_out)
 
 
 def measure_labels(

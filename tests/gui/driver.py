@@ -6,11 +6,11 @@ import numpy as np
 from qtpy.QtCore import QEvent, QPointF, Qt, QTimer
 from qtpy.QtGui import QMouseEvent
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMainWindow, QTabBar, QWidget
+from qtpy.QtWidgets import QAbstractButton, QApplication, QLineEdit, QTabBar, QWidget
 
 from napari_retina.gui.app import app_for
-from napari_retina.gui.panels.main import RetinaPanel
-from napari_retina.gui.panels.train import TrainPanel
+from napari_retina.gui.panel import RetinaPanel, TrainPanel
+from napari_retina.gui.workspace.napari_internals import canvas_widget, main_window
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 NO_BUTTON = Qt.MouseButton.NoButton
@@ -21,13 +21,7 @@ CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftM
 class Driver:
     def __init__(self, viewer):
         self.viewer = viewer
-        self.main = viewer.window.main_menu.window()
-        assert isinstance(self.main, QMainWindow)
-        self.canvas = next(
-            widget
-            for widget in self.main.centralWidget().findChildren(QWidget)
-            if widget.inherits("QOpenGLWidget")
-        )
+        self.main, self.canvas = main_window(viewer), canvas_widget(viewer)
 
     @property
     def app(self):
@@ -39,7 +33,7 @@ class Driver:
 
     @property
     def labels(self):
-        return self.document.labels_layer.data
+        return self.document.layers.labels.data
 
     @property
     def message(self):
@@ -95,7 +89,7 @@ class Driver:
     def mouse(self, kind, point, button=LEFT, held=NO_BUTTON, modifier=PLAIN):
         """`point` is (row, col) in the photograph."""
         camera = self.viewer.scene.camera
-        world = np.array(self.document.layer.data_to_world(point))
+        world = np.array(self.document.layers.image.data_to_world(point))
         down, across = (world - camera.center[-2:]) * camera.zoom
         local = QPointF(self.canvas.width() / 2 + across, self.canvas.height() / 2 + down)
         event = QMouseEvent(kind, local, self.canvas.mapToGlobal(local), button, held, modifier)
@@ -131,4 +125,4 @@ class Driver:
 
     def segment(self):
         self.press("Segment")
-        self.wait(lambda: not self.app.segmenter.lane.busy)
+        self.wait(lambda: not self.app.segmenter.task.busy)

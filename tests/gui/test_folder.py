@@ -9,9 +9,11 @@ from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QComboBox
 
 import napari_retina as retina
-from napari_retina.gui.panels.folder import FolderPage
+from napari_retina.gui.study.page import FolderPage
+from napari_retina.gui.workspace import live_prediction
 from napari_retina.models.catalog import model_path
 from tests.gui.driver import CONTROL, LEFT, PLAIN, SHIFT
+from tests.projects import own_labels
 
 SPOT = (320, 350)
 
@@ -25,8 +27,10 @@ def photos(tmp_path, photograph):
 
 
 def settle(gui):
-    app = gui.app
-    gui.wait(lambda: not (app.folder.lane.busy or app.lookahead.busy or app.exchange.lane.busy))
+    app, study = gui.app, gui.app.study
+    parts = [study.walker, study.folder.searching, study.lookahead]
+    parts += [app.prediction.task, app.exchange.task]
+    gui.wait(lambda: not any(part.busy for part in parts))
 
 
 def open_folder(gui, path):
@@ -55,7 +59,7 @@ def rows(gui):
 
 
 def states(gui):
-    return [row.record.state for row in gui.app.folder.rows.values()]
+    return [row.state for row in gui.app.study.folder.rows.values()]
 
 
 @pytest.fixture
@@ -78,7 +82,7 @@ def test_correct_mark_done_and_export(walking, photos, labels, tmp_path):
     key(gui, "W")
     key(gui, "W", SHIFT)
     assert states(gui) == ["done", "ungradable", "segmented"]
-    assert (gui.app.folder.key, len(gui.viewer.layers)) == ("c.png", 2)
+    assert (gui.app.study.walker.name, len(gui.viewer.layers)) == ("c.png", 2)
     assert "<i>hazy" in rows(gui)[0]
 
     gui.tab("In/out")
@@ -89,14 +93,11 @@ def test_correct_mark_done_and_export(walking, photos, labels, tmp_path):
     assert np.array_equal(retina.read_labels(tmp_path / "out/rite/a.png"), corrected)
     assert not (tmp_path / "out/rite/b.png").exists()
 
-    work = retina.open_project(photos).entry("a.png").read()
-    assert np.array_equal(work.prediction.labels, labels)
-    assert (work.record.grader, work.record.edits) == ("R. Grader", 1)
-    assert work.record.active_seconds > 0
-    assert (
-        work.record.models[0].sha256
-        == hashlib.sha256(model_path("compact").read_bytes()).hexdigest()
-    )
+    decisions = retina.analyse(photos / "a.png").decisions
+    assert (decisions.grader, decisions.edits) == ("R. Grader", 1)
+    assert decisions.active_seconds > 0
+    compact = hashlib.sha256(model_path("compact").read_bytes()).hexdigest()
+    assert decisions.label_source.models[0].sha256 == compact
 
 
 def test_undo_never_reaches_into_another_image(walking):
@@ -131,7 +132,7 @@ def test_reopen_reset_filter_and_sort(walking, labels):
     gui.wait(lambda: states(gui)[0] == "in progress")
 
     QTest.keyClick(gui.panel.findChild(QComboBox, "sort"), Qt.Key.Key_Down)
-    doubts = [gui.app.folder.rows[name].record.doubt for name in gui.app.folder.order]
+    doubts = [gui.app.study.folder.rows[name].doubt for name in gui.app.study.folder.order]
     assert doubts == sorted(doubts, reverse=True)
     for _ in range(3):
         QTest.keyClick(gui.panel.findChild(QComboBox, "filter"), Qt.Key.Key_Down)
@@ -140,13 +141,12 @@ def test_reopen_reset_filter_and_sort(walking, labels):
 
 def test_a_late_result_lands_on_its_own_image_and_never_on_corrections(window, photos, monkeypatch):
     window.open_panel()
-    segmenter, go = window.app.segmenter, threading.Event()
-    load = segmenter.predictor
-    monkeypatch.setattr(segmenter, "predictor", lambda: go.wait(60) and load())
-    window.app.folder.open(photos)
-    window.wait(lambda: window.app.lookahead.lane.busy)
+    go = threading.Event()
+    monkeypatch.setattr(live_prediction, "load_models", lambda _: go.wait(60))
+    window.app.study.walker.open(photos)
+    window.wait(lambda: window.app.prediction.task.busy)
     window.key("PageDown")
-    window.wait(lambda: window.app.folder.key == "b.png")
+    window.wait(lambda: window.app.study.walker.name == "b.png")
     window.key("A")
     window.drag(SPOT)
     painted = window.labels.copy()
@@ -157,32 +157,23 @@ def test_a_late_result_lands_on_its_own_image_and_never_on_corrections(window, p
     assert np.array_equal(window.labels, retina.segment(photos / "a.png"))
 
 
-def test_changed_missing_and_bad_photographs(walking, photos, photograph):
+def test_missing_and_bad_photographs(walking, photos):
     gui = walking
-    gui.key("A")
-    gui.drag(SPOT)
-    corrected = gui.labels.copy()
-    click_row(gui, 2)
+    click_row(gui, 1)
     key(gui, "W")
-    Image.fromarray(photograph // 2).save(photos / "a.png")
     (photos / "b.png").unlink()
-    Image.fromarray(photograph[:500]).save(photos / "c.png")
-    (photos / "d.jpg").write_text("no image")
+    (photos / "c.png").write_text("no image")
     open_folder(gui, photos)
-    assert "a.png has changed" in gui.message
-    assert np.array_equal(gui.labels, corrected)
     assert "missing" in rows(gui)[1]
-    for row, cause in [
-        (1, "missing; its labels are kept"),
-        (2, "changed size"),
-        (3, "not an image"),
-    ]:
+    for name, cause in [("b.png", "missing; its labels are kept"), ("c.png", "not an image")]:
         key(gui, "PageDown")
-        assert gui.app.folder.key == gui.app.folder.order[row]
+        assert gui.app.study.walker.name == name
         assert cause in gui.message
         assert len(gui.viewer.layers) == 0
     gui.press("Ungradable")
-    assert states(gui) == ["in progress", "segmented", "done", "ungradable"]
+    assert states(gui) == ["segmented", "done", "ungradable"]
+    gui.app.workspace.flush()
+    assert retina.analyse(photos / "c.png").row["status"] == "ungradable"
 
 
 def test_import_and_a_second_reader(walking, tmp_path, labels):
@@ -214,7 +205,7 @@ def test_import_and_a_second_reader(walking, tmp_path, labels):
 
 def test_a_failed_save_shows_and_holds_up_closing(walking, photos, tmp_path):
     gui = walking
-    (photos / "retina-project/corrections").write_text("a file, where a folder should be")
+    (photos / "retina-project/labels").write_text("a file, where a folder should be")
     gui.key("A")
     gui.drag(SPOT)
     gui.wait(gui.panel.not_saved.isVisible)
@@ -224,9 +215,9 @@ def test_a_failed_save_shows_and_holds_up_closing(walking, photos, tmp_path):
     )
     assert not gui.main.close()
 
-    (photos / "retina-project/corrections").unlink()
+    (photos / "retina-project/labels").unlink()
     gui.wait(lambda: not gui.panel.not_saved.isVisible())
-    assert retina.open_project(photos).entry("a.png").read_labels()[SPOT] == retina.ARTERY
+    assert own_labels(photos / "a.png")[SPOT] == retina.ARTERY
 
 
 def test_a_rotated_photograph_opened_by_napari_is_turned_upright(window, tmp_path, photograph):

@@ -3,7 +3,7 @@ import pytest
 from qtpy.QtWidgets import QComboBox
 
 import napari_retina as retina
-from napari_retina.gui.panels.inspect import InspectPage
+from napari_retina.gui.inspect.page import InspectPage
 
 
 def show(gui, title, **values):
@@ -12,7 +12,7 @@ def show(gui, title, **values):
     for name, value in values.items():
         gui.panel.findChild(InspectPage).views[title][1][name].value = value
     gui.press("Show")
-    gui.wait(lambda: not (gui.app.inspector.lane.busy or gui.app.workspace.canvas.busy))
+    gui.wait(lambda: not (gui.app.inspector.task.busy or gui.app.workspace.canvas.busy))
 
 
 def test_each_enhancement_is_a_layer_that_is_updated(gui, photograph):

@@ -48,12 +48,12 @@ def test_buttons_and_keys_choose_what_the_brush_paints(gui):
         gui.drag(*STROKE)
         assert gui.labels[STROKE[1]] == label
     gui.key("M")  # napari's "new label" would pick 5
-    assert gui.document.labels_layer.selected_label == retina.UNKNOWN
+    assert gui.document.layers.labels.selected_label == retina.UNKNOWN
 
 
 def test_view_choices(gui):
     gui.segment()
-    layer = gui.document.labels_layer
+    layer = gui.document.layers.labels
     QTest.keyPress(gui.canvas, Qt.Key.Key_H)
     assert layer.opacity == 0
     QTest.keyRelease(gui.canvas, Qt.Key.Key_H)
@@ -88,7 +88,7 @@ def test_segmenting_again_asks_before_it_replaces_corrections(gui, labels):
     gui.press("Replace")
     assert np.array_equal(gui.labels, labels)
     gui.app.workspace.flush()
-    (kept,) = (gui.document.entry.folder / "replaced").iterdir()
+    (kept,) = (gui.document.lookup.place.catalogue.folder / "replaced").iterdir()
     assert np.array_equal(retina.read_labels(kept), corrected)
     gui.key("Z", CONTROL)
     assert np.array_equal(gui.labels, corrected)
@@ -188,13 +188,13 @@ def test_keys_act_on_the_photograph_whose_layer_is_selected(gui, photograph):
     second = gui.document
     gui.key("V")
     gui.drag(*STROKE)
-    gui.viewer.layers.selection.active = first.labels_layer
+    gui.viewer.layers.selection.active = first.layers.labels
     gui.key("Z", CONTROL)
-    assert (first.labels_layer.data.any(), second.labels_layer.data.any()) == (False, True)
+    assert (first.layers.labels.data.any(), second.layers.labels.data.any()) == (False, True)
 
     gui.viewer.layers.remove("eye")
-    gui.wait(lambda: gui.document is second and second.layer.visible)
+    gui.wait(lambda: gui.document is second and second.layers.image.visible)
     gui.viewer.add_image(photograph[::-1], name="again")
     assert gui.app.workspace.documents == [second]
-    second.layer.scale = (3, 3)
-    assert second.labels_layer.data_to_world((10, 20)) == pytest.approx((30, 60))
+    second.layers.image.scale = (3, 3)
+    assert second.layers.labels.data_to_world((10, 20)) == pytest.approx((30, 60))

@@ -8,18 +8,18 @@ from qtpy.QtTest import QTest
 import napari_retina as retina
 from napari_retina.io.images import write_png
 from tests.gui.driver import LEFT, PLAIN, SHIFT
-from tests.test_cli_measure import rows_of
+from tests.projects import rows_of
 
 
 def result(gui):
-    measurer = gui.app.measurer
-    gui.wait(lambda: measurer.result and not measurer.lane.busy)
+    measurer = gui.app.measuring.measurer
+    gui.wait(lambda: measurer.result and not measurer.task.busy)
     return measurer.result
 
 
 def on_widest_artery(gui):
-    stretch = max(result(gui).trunks["artery"][0].stretches, key=lambda one: one.length)
-    point = stretch.course.points[stretch.measured[len(stretch.measured) // 2]]
+    stretch = max(result(gui).trunks["artery"][0].pieces, key=lambda one: one.length)
+    point = stretch.centreline.points[stretch.measured[len(stretch.measured) // 2]]
     return point.real, point.imag
 
 
@@ -28,8 +28,8 @@ def measuring(window, tmp_path, photograph):
     write_png(tmp_path / "photos/a.png", photograph)
     write_png(tmp_path / "photos/b.png", photograph[::-1].copy())
     window.open_panel()
-    window.app.folder.open(tmp_path / "photos")
-    window.wait(lambda: window.document and window.document.work.labels is not None)
+    window.app.study.walker.open(tmp_path / "photos")
+    window.wait(lambda: window.document and window.document.has_labels)
     window.key("G")
     result(window)
     return window
@@ -39,9 +39,7 @@ def test_the_numbers_follow_edits_and_clicks(measuring, photograph):
     gui = measuring
     first, place = result(gui).values, on_widest_artery(gui)
     assert f"AVR {first['avr']:.3f}" in gui.panel.measure_page.headline.text()
-    used = sum(
-        len(s.measured) for ts in result(gui).trunks.values() for t in ts for s in t.stretches
-    )
+    used = sum(len(s.measured) for ts in result(gui).trunks.values() for t in ts for s in t.pieces)
     assert len(gui.viewer.layers["cross-sections"].data) == used
 
     gui.drag(place)
@@ -83,7 +81,7 @@ def test_a_dragged_disc_is_saved_roots_the_graph_and_is_exported(measuring, cli,
     assert result(gui).pixel_size_um == 19.5
     for key, name in (("PageDown", "b.png"), ("PageUp", "a.png")):
         gui.key(key)
-        gui.wait(lambda name=name: gui.app.folder.key == name)
+        gui.wait(lambda name=name: gui.app.study.walker.name == name)
         assert (result(gui).landmarks == placed) == (name == "a.png")
 
     for button, name in (("Table", "gui.csv"), ("Segments", "segments.csv"), ("Report", "a.html")):

@@ -5,7 +5,8 @@ import pytest
 from qtpy.QtWidgets import QListWidget
 
 from napari_retina import ARTERY, CROSSING, VEIN
-from napari_retina.gui.actions import ACTIONS, key_table
+from napari_retina.gui.actions import ACTIONS
+from napari_retina.gui.workspace.actions import key_table
 from tests.gui.driver import CONTROL, SHIFT
 from tests.phantoms import (
     ARTERY_TRUNK,
@@ -23,8 +24,8 @@ def drawn(window):
     window.viewer.add_image(draw_photograph(), name="eye")
     window.open_panel()
     window.key("R")
-    window.document.labels_layer.data = draw_labels([ARTERY_TRUNK, UPPER_BRANCH], [VEIN_TRUNK])
-    window.wait(lambda: window.app.live.items is not None and window.document.labels.any())
+    window.document.layers.labels.data = draw_labels([ARTERY_TRUNK, UPPER_BRANCH], [VEIN_TRUNK])
+    window.wait(lambda: window.app.reviewer.list.items is not None and window.document.labels.any())
     return window
 
 
@@ -110,7 +111,7 @@ def test_a_drag_pans_except_with_the_type_brush(drawn):
 
 
 def test_hidden_renamed_and_deleted_layers(drawn):
-    layer, before = drawn.document.labels_layer, drawn.labels.copy()
+    layer, before = drawn.document.layers.labels, drawn.labels.copy()
     drawn.key("S")
     drawn.hover((400, 400))
     drawn.viewer.layers.remove("preview")
@@ -150,19 +151,28 @@ def test_review_by_keys_and_dismissals_are_remembered(gui, photograph):
     gui.key("X")
 
     def listed():
-        gui.wait(lambda: gui.app.live.items is not None)
-        return [item.dismissal for item in gui.app.live.items]
+        gui.wait(lambda: gui.app.reviewer.list.items is not None)
+        return [item.dismissal for item in gui.app.reviewer.list.items]
 
     assert first.dismissal not in listed()
+    assert second.dismissal not in listed()
+    gui.key("Z", CONTROL)
+    assert second.dismissal in listed()
     gui.key("Z", CONTROL)
     assert first.dismissal in listed()
+    gui.app.reviewer.go_to(first)
+    gui.key("X")
     gui.viewer.layers.clear()
     gui.viewer.add_image(photograph)
-    assert first.dismissal in listed()
-    assert second.dismissal not in listed()
+    gui.wait(lambda: gui.document.has_labels and gui.document.landmarks)
+    gui.wait(lambda: not gui.app.live.locating.busy)
+    assert first.dismissal not in listed()
+    assert len(listed()) > 10
 
 
 def test_keys_are_unique_and_documented():
     keys = [action.key for action in ACTIONS.values() if action.key]
     assert len(keys) == len(set(keys))
-    assert key_table() in (Path(__file__).parents[2] / "docs/tools.md").read_text(encoding="utf-8")
+    assert key_table(ACTIONS) in (Path(__file__).parents[2] / "docs/tools.md").read_text(
+        encoding="utf-8"
+    )

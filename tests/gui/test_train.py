@@ -4,11 +4,13 @@ import pytest
 from PIL import Image
 
 import napari_retina as retina
-from napari_retina.gui.panels.train import TrainPanel
+from napari_retina.gui.panel import TrainPanel
+from napari_retina.jobs import process
 from napari_retina.jobs.fine_tuning import ADVANCED
 from napari_retina.models.catalog import model_path
 from tests.gui.driver import Driver
 from tests.gui.test_folder import key, open_folder, settle, states
+from tests.projects import own_labels
 
 
 @pytest.fixture
@@ -25,22 +27,29 @@ def open_train_panel(gui):
     return gui.main.findChild(TrainPanel)
 
 
-def test_correct_train_adopt_and_segment_with_the_new_model(window, photos):
+def test_correct_train_adopt_and_segment_with_the_new_model(window, photos, monkeypatch):
     gui = window
     gui.open_panel()
     open_folder(gui, photos)
     gui.key("E")
     for _ in range(5):  # this grader calls every vessel a vein, and erases a little
-        gui.document.labels_layer.data_setitem(np.nonzero(gui.labels), retina.VEIN)
+        gui.document.layers.labels.data_setitem(np.nonzero(gui.labels), retina.VEIN)
         gui.drag(tuple(np.argwhere(gui.labels)[999]))
         key(gui, "W")
-    done = [gui.app.folder.project.entry(f"{index}.png").read_labels() for index in range(5)]
+    gui.app.workspace.flush()
+    done = [own_labels(photos / f"{index}.png") for index in range(5)]
     by_compact = gui.labels.copy()
 
     gui.press("Fine-tune")
     train = gui.main.findChild(TrainPanel)
     gui.wait(train.isVisible)
-    train.setup.minutes.setValue(0.15)
+    start = process.start
+
+    def start_a_fixed_number_of_steps(job, recipe):
+        schedule = recipe.schedule.model_copy(update={"minutes": None, "steps": 24})
+        start(job, recipe.model_copy(update={"schedule": schedule}))
+
+    monkeypatch.setattr(process, "start", start_a_fixed_number_of_steps)
     gui.press("Start")
     gui.wait(lambda: gui.app.trainer.result, 200)
     assert len(train.job.curves.points["validation"]) > 1
@@ -54,7 +63,7 @@ def test_correct_train_adopt_and_segment_with_the_new_model(window, photos):
     assert not np.array_equal(gui.labels, by_compact)
     assert states(gui) == ["done"] * 5 + ["segmented"]
     for index, labels in enumerate(done):
-        assert np.array_equal(gui.app.folder.project.entry(f"{index}.png").read_labels(), labels)
+        assert np.array_equal(own_labels(photos / f"{index}.png"), labels)
 
     gui.tab("Models")
     assert "Parent: compact" in train.models.card.text()
@@ -80,8 +89,8 @@ def test_settings_reach_the_job_which_outlives_its_window(qtbot, photos, tmp_pat
     for name, value in wanted.items():
         train.setup.advanced[name].setValue(value)
     first.press("Start")
-    first.wait(lambda: train.app.trainer.is_running)
-    recipe = train.app.trainer.job.read_recipe()
+    first.wait(lambda: train.trainer.is_running)
+    recipe = train.trainer.job.read_recipe()
     first.viewer.close()
 
     flat = recipe.model_dump()
@@ -93,7 +102,7 @@ def test_settings_reach_the_job_which_outlives_its_window(qtbot, photos, tmp_pat
     train = open_train_panel(second)
     second.wait(lambda: "s left" in train.job.state.text())
     second.press("Stop")
-    second.wait(lambda: train.app.trainer.result)
+    second.wait(lambda: train.trainer.result)
     assert "Too few images" in train.job.verdict.text()
     assert not train.job.adopt.isVisible()
     assert train.job.resume.isVisible()

@@ -10,10 +10,11 @@ from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QApplication, QDockWidget, QPushButton
 
 import napari_retina as retina
-from napari_retina.gui.document import Document
-from napari_retina.gui.panels.main import RetinaPanel
+from napari_retina.gui.panel import RetinaPanel
+from napari_retina.gui.workspace.document import Document
 from napari_retina.io.images import write_png
 from tests.gui.driver import CONTROL, SHIFT
+from tests.projects import own_labels
 
 KEYS = [*"AVSRDJTBPEZNNYYXOGGWQ", "PageUp", "PageDown", "Escape"]
 STEPS = 120
@@ -48,7 +49,7 @@ class Fumbler:
     def view(self):
         inspector = self.gui.app.inspector
         views = [lambda: inspector.orientations(False, 21), inspector.cost_map]
-        views.append(lambda: self.gui.app.segmenter.show_probabilities(self.rng.random() < 0.5))
+        views.append(lambda: self.gui.app.probabilities.show(self.rng.random() < 0.5))
         with self.gui.app.workspace.reporting():
             self.rng.choice(views)()
 
@@ -97,33 +98,39 @@ def test_any_order_of_actions(window, tmp_path, photograph, monkeypatch, seed):
     gui, shown, said, close = window, {}, [], Document.close
 
     def look_and_close(document):
-        on_screen = document.labels_layer.data.copy()
+        shown[document.lookup.path] = document.layers.labels.data.copy()
         close(document)
-        shown[document.entry.key] = on_screen if document.work.is_precious else None
 
     monkeypatch.setattr(Document, "close", look_and_close)
     for name, picture in zip("abc", (photograph, photograph[::-1], photograph[20:]), strict=True):
         write_png(tmp_path / f"{name}.png", picture)
     gui.open_panel()
     gui.app.workspace.said.connect(lambda message, _: said.append(message))
-    gui.app.folder.open(tmp_path)
-    gui.wait(lambda: gui.document and gui.document.work.labels is not None)
+    gui.app.study.walker.open(tmp_path)
+    gui.wait(lambda: gui.document and gui.document.has_labels)
     canceller = QTimer()
     canceller.timeout.connect(lambda: (box := QApplication.activeModalWidget()) and box.close())
     canceller.start(100)
 
+    gui.key("V")
+    gui.drag((320, 350))
+    gui.key("PageDown")
     fumbler = Fumbler(gui, seed)
     for _ in range(STEPS):
         fumbler.step()
         QApplication.processEvents()
     canceller.stop()
-    gui.app.lookahead.stop()
-    gui.app.folder.close_photograph()
+    gui.app.study.lookahead.stop()
+    gui.app.workspace.close_project_photographs()
     gui.app.workspace.flush()
 
     assert [message for message in said if "Unexpected" in message] == []
-    project = retina.open_project(tmp_path)
-    assert shown
-    for key, labels in shown.items():
-        work = project.entry(key).read()
-        assert np.array_equal(work.labels if work.is_precious else None, labels)
+    flips, edited = gui.app.workspace.settings.flips, 0
+    for path, on_screen in shown.items():
+        # What differs from the model's labels can only have come from the disk.
+        if on_screen.any() and not np.array_equal(on_screen, retina.segment(path, flips=flips)):
+            edited += 1
+            assert np.array_equal(own_labels(path), on_screen)
+        elif own_labels(path) is not None:
+            assert np.array_equal(own_labels(path), on_screen)
+    assert edited

@@ -1,0 +1,35 @@
+"""The measures as a part of the table's row."""
+
+from typing import Any
+
+from napari_retina.analysis.result import Result
+from napari_retina.analysis.results.pixel_size import PixelSize
+from napari_retina.measures.columns import MEASURES, with_both_units
+from napari_retina.measures.measurement import Measurement
+from napari_retina.vessels.landmarks import Omission
+
+COLUMNS = (
+    "pixel_size_um",
+    "pixel_size_from",
+    *with_both_units(MEASURES),
+    "left_out_count",
+    "cautions",
+    "reasons",
+)
+
+
+def figures(
+    measurement: Measurement, pixel_size: PixelSize, left_out: tuple[Omission, ...]
+) -> dict[str, Any]:
+    reasons = [pixel_size.problem, measurement.reasons_in_words()]
+    return {
+        "pixel_size_um": pixel_size.micrometres,
+        "pixel_size_from": pixel_size.source,
+        **measurement.values,
+        "left_out_count": len(left_out),
+        "cautions": "; ".join(measurement.cautions),
+        "reasons": "; ".join(filter(None, reasons)),
+    }
+
+
+RESULT = Result("figures", figures, COLUMNS)

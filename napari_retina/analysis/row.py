@@ -1,0 +1,57 @@
+"""A photograph's row in the table of measures."""
+
+from typing import Any
+
+from napari_retina.analysis.analysis import Analysis
+from napari_retina.analysis.provenance import provenance
+from napari_retina.analysis.results import MODULES, declared
+from napari_retina.errors import RetinaError
+from napari_retina.measures.columns import SEGMENT_MEASURES, with_both_units
+
+Row = dict[str, Any]
+
+IN_THE_TABLE = [result for result in map(declared, MODULES) if result.columns]
+COLUMNS = (
+    "file",
+    "status",
+    "labels",
+    "labels_from",
+    "landmarks",
+    *(column for result in IN_THE_TABLE for column in result.columns),
+    "model",
+    "grader",
+    "decisions_from",
+)
+SEGMENT_COLUMNS = ("file", *with_both_units(SEGMENT_MEASURES))
+
+
+def row_of(analysis: Analysis) -> Row:
+    """Every photograph has a row. What goes wrong with it is said in the row."""
+    decisions = analysis.decisions
+    who = {"grader": decisions.grader, "decisions_from": analysis.decisions_from}
+    if decisions.verdict == "ungradable" and not analysis.problem:
+        return _filled({"file": analysis.name, "status": "ungradable", **who})
+    figures: Row = {}
+    try:
+        for result in IN_THE_TABLE:
+            figures |= analysis.result(result.name)
+    except RetinaError as error:
+        return failed_row(analysis.name, str(error))
+    facts = {
+        "file": analysis.name,
+        "status": "incomplete" if figures["avr"] is None else "ok",
+        "landmarks": "placed" if decisions.has_placed_landmarks else "found",
+    }
+    return _filled(facts | provenance(analysis) | figures | who)
+
+
+def failed_row(name: str, cause: str) -> Row:
+    return _filled({"file": name, "status": "failed", "reasons": cause})
+
+
+def segment_rows(analysis: Analysis) -> list[Row]:
+    return [{"file": analysis.name, **segment} for segment in analysis.result("segments")]
+
+
+def _filled(row: Row) -> Row:
+    return dict.fromkeys(COLUMNS) | row

@@ -1,0 +1,102 @@
+"""Running one function over many photographs at once, with only a few in flight."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Self, TypeVar
+
+import psutil
+
+from napari_retina.errors import RetinaError, cause_of
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MOST_THREADS = 16
+CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Threads of this process, which overlap reading, inference and writing, or a Dask cluster."""
+
+    threads: int | None = None  # By default there is one for each core.
+    scheduler: str | None = None
+
+    def at_most(self, photographs: int) -> Self:
+        """Use no more threads than there are photographs, so that one gets all the cores."""
+        threads = self.threads or min(_cores(), MOST_THREADS)
+        return replace(self, threads=max(1, min(threads, photographs)))
+
+    def run(
+        self, function: Callable[[Item], Result], named_items: Iterable[tuple[str, Item]]
+    ) -> Iterator[tuple[str, Result | RetinaError]]:
+        """Yield each name with its result, or with why there is none, as they end."""
+        waiting = iter(named_items)
+        running: dict[Future[Result], str] = {}
+        with self._cluster() if self.scheduler else self._pool() as (executor, capacity):
+            while True:
+                room = max(0, 2 * capacity() - len(running))
+                for name, item in islice(waiting, room):
+                    running[executor.submit(function, item)] = name
+                if not running:
+                    return
+                ended = wait(running, 1, FIRST_COMPLETED).done
+                for future in [future for future in running if future in ended]:
+                    yield running.pop(future), _outcome(future)
+
+    @contextmanager
+    def _pool(self) -> Iterator[tuple[Executor, Callable[[], int]]]:
+        threads = self.threads or 1
+        with ExitStack() as stack:
+            # A core for each photograph is faster than all cores on each in turn.
+            if torch := sys.modules.get("torch"):  # Work without a model never loads it.
+                before = torch.get_num_threads()
+                stack.callback(torch.set_num_threads, before)
+                torch.set_num_threads(max(1, before // threads))
+            pool = ThreadPoolExecutor(threads, "batch")
+            stack.callback(pool.shutdown, cancel_futures=True)
+            yield pool, lambda: threads
+
+    @contextmanager
+    def _cluster(self) -> Iterator[tuple[Executor, Callable[[], int]]]:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise RetinaError("a cluster needs: pip install 'napari-retina[cluster]'") from error
+        try:
+            client = Client(self.scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise RetinaError(f"no Dask scheduler answers at {self.scheduler}") from error
+
+        def capacity() -> int:
+            """Asked anew each time, as workers come and go."""
+            if client.status != "running":
+                raise RetinaError("the Dask scheduler has gone; the same command resumes")
+            return max(1, sum(client.nthreads().values()))
+
+        with client:
+            yield client.get_executor(pure=False), capacity
+
+
+def _cores() -> int:
+    """Count the cores that this process may use, which under a job scheduler are not all."""
+    process = psutil.Process()
+    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+
+
+def _outcome(future: Future[Result]) -> Result | RetinaError:
+    try:
+        return future.result()
+    except RetinaError as error:
+        return error
+    except OSError as error:
+        return RetinaError(cause_of(error))
+    except Exception as error:  # One photograph must not end a cohort.
+        logging.getLogger(__name__).debug("a photograph failed", exc_info=True)
+        return RetinaError(f"an unexpected failure, {error!r}")

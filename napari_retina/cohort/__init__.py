@@ -1,1 +1,0 @@
-"""One function for each photograph, run over many: on threads or a cluster, and resumably."""

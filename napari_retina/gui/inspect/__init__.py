@@ -1,0 +1,1 @@
+"""Enhanced views and other layers that help to judge a photograph."""

@@ -1,0 +1,1 @@
+"""Correcting labels: the click tools, the brush, and the Label tab."""

@@ -1,0 +1,98 @@
+"""The tables and the report, from the panel."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from napari_retina.analysis.analysis import Analysis
+from napari_retina.analysis.row import COLUMNS, SEGMENT_COLUMNS, segment_rows
+from napari_retina.batch.runner import ONE_THREAD
+from napari_retina.errors import RetinaError, naming
+from napari_retina.gui.workspace.dialogs import ask_for_destination
+from napari_retina.gui.workspace.workspace import Workspace
+from napari_retina.io.tables import write_table
+from napari_retina.measures.report import write_report
+from napari_retina.progress import Progress
+from napari_retina.project.table import TableReport, TableRequest, write_measures
+
+
+class MeasureExport:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.task = workspace.new_task(for_the_photograph=False)
+
+    def table(self) -> None:
+        """Export the whole folder's, unless the photograph on show is from none."""
+        document = self.workspace.current
+        if document and not document.lookup.project:
+            self._export("measures.csv", _write_row)
+            return
+        self.workspace.require_project()
+        path = self._ask("measures.csv")
+        if path:
+            self.write_project_table(path)
+
+    def write_project_table(self, path: Path) -> None:
+        project = self.workspace.require_project()
+        self.workspace.require_saved()
+        options = replace(self.workspace.settings.options(), keeps_predictions=False)
+        request = TableRequest([project.folder], path, options)
+
+        def announce(report: TableReport) -> None:
+            self.workspace.say(f"{path.name}: {report.summary()}")
+
+        # More threads than one would leave none of the GIL for the window.
+        self.task.start(partial(write_measures, request, ONE_THREAD), announce)
+
+    def segments(self) -> None:
+        self._export("segments.csv", _write_segments)
+
+    def report(self) -> None:
+        self._export("report.html", _write_report)
+
+    def _export(self, ending: str, write: Callable[[Path, Analysis], None]) -> None:
+        self.workspace.commit_typing()
+        document = self.workspace.require_labels()
+        layer_name = document.layers.image.name
+        analysis = replace(document.analysis, name=document.analysis.name or layer_name)
+        path = self._ask(f"{Path(layer_name).name}_{ending}")
+        if path is None:
+            return
+
+        def run(_: Progress) -> None:
+            with naming(f"Not exported to {path}"):
+                write(path, analysis)
+
+        self.task.start(run, lambda _: self.workspace.say(f"Exported {path.name}."))
+
+    def _ask(self, name: str) -> Path | None:
+        if self.task.busy:
+            raise RetinaError("Wait for the export under way, or cancel it.")
+        return ask_for_destination(self.workspace, "Export", name)
+
+
+def _write_row(path: Path, analysis: Analysis) -> None:
+    write_table(path, COLUMNS, [analysis.row])
+
+
+def _write_segments(path: Path, analysis: Analysis) -> None:
+    _check_is_gradable(analysis)
+    write_table(path, SEGMENT_COLUMNS, segment_rows(analysis))
+
+
+def _write_report(path: Path, analysis: Analysis) -> None:
+    _check_is_gradable(analysis)
+    result, row = analysis.measurement, analysis.row
+    facts = {
+        "Labels": ", from ".join(filter(None, [row["labels"], row["labels_from"]])),
+        "Grader": row["grader"] or "not named",
+        "Disc and fovea": row["landmarks"],
+        "Places left out": row["left_out_count"],
+    }
+    write_report(path, analysis.photograph.pixels, analysis.labels, result, analysis.name, facts)
+
+
+def _check_is_gradable(analysis: Analysis) -> None:
+    if analysis.decisions.verdict == "ungradable":
+        raise RetinaError("it is marked ungradable")

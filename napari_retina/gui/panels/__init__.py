@@ -1,1 +1,0 @@
-"""The dock widget and its tabs. They hold no state of their own."""

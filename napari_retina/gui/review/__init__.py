@@ -1,0 +1,1 @@
+"""The list of doubtful places, and walking through it."""

@@ -1,0 +1,1 @@
+"""What the user is asked when saving fails, or when stored work is damaged or in conflict."""

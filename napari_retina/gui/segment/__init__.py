@@ -1,0 +1,1 @@
+"""The Segment button, the choice of model, and the probability layers."""

@@ -1,0 +1,1 @@
+"""Working through a project's photographs."""

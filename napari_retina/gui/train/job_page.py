@@ -1,0 +1,114 @@
+"""The tab that follows a job and shows what came of it."""
+
+from qtpy.QtCore import Qt
+from qtpy.QtGui import QPixmap, QTextCursor
+from qtpy.QtWidgets import QDialog, QLabel, QPlainTextEdit, QProgressBar, QSizePolicy, QVBoxLayout
+
+from napari_retina.gui.train.curves import Curves
+from napari_retina.gui.train.trainer import Trainer
+from napari_retina.gui.workspace import widgets
+from napari_retina.gui.workspace.canvas import MAIN_PANEL
+from napari_retina.jobs.comparison import Comparison
+from napari_retina.jobs.folder import Status
+
+PANES = ("Before", "After", "Your labels")
+
+
+def _describe(status: Status | None) -> str:
+    if status is None:
+        return "No job yet."
+    if status.state == "training":
+        return f"Step {status.step}, about {status.seconds_left:.0f} s left."
+    return {
+        "preparing": "Preparing the images…",
+        "finished": f"Finished after {status.step} steps.",
+        "stopped": f"Stopped after {status.step} steps; the best model so far is kept.",
+        "failed": f"Failed: {status.message}.",
+    }[status.state]
+
+
+class JobPage(widgets.Page):
+    def __init__(self, trainer: Trainer) -> None:
+        super().__init__()
+        self.trainer, self.workspace, self.models = trainer, trainer.workspace, trainer.models
+        self.state, self.verdict = widgets.text(), widgets.text()
+        self.bar, self.curves = QProgressBar(), Curves()
+        self.stop, self.resume = widgets.button("Stop"), widgets.button("Resume")
+        self.stop.clicked.connect(self.trainer.stop)
+        self.resume.clicked.connect(self.trainer.resume)
+        self.table = widgets.table("Image", "Before", "After")
+        self.table.setMaximumHeight(100)
+        self.table.setToolTip("Click a row to see its pictures.")
+        self.table.itemClicked.connect(self._show_pictures)
+        self.pictures = widgets.button("Pictures…")
+        self.pictures.clicked.connect(self._show_pictures)
+        self.adopt = widgets.button(
+            "Use the new model", "Only unedited images are segmented again."
+        )
+        self.adopt.clicked.connect(self._adopt)
+        self.log = QPlainTextEdit()
+        self.log.setReadOnly(True)
+        spare_room = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        spare_room.setVerticalStretch(1)
+        self.log.setSizePolicy(spare_room)
+        self.log.setFocusPolicy(widgets.NO_FOCUS)
+
+        self.fill(
+            self.state,
+            widgets.row(self.bar, self.stop, self.resume),
+            self.curves,
+            self.verdict,
+            self.table,
+            widgets.row(self.pictures, self.adopt),
+            self.log,
+            stretch=False,
+        )
+        self.trainer.changed.connect(self._refresh)
+        self.models.listed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        job, status = self.trainer.job, self.trainer.status
+        self.state.setText(_describe(status))
+        self.bar.setValue(round(100 * status.progress) if status else 0)
+        self.stop.setVisible(self.trainer.is_running)
+        self.resume.setVisible(status is not None and status.state in ("stopped", "failed"))
+        self.curves.show_history(job.read_history())
+        log = job.log.read_text("utf-8", "replace") if job.log.exists() else ""
+        if log != self.log.toPlainText():
+            self.log.setPlainText(log)
+            self.log.moveCursor(QTextCursor.MoveOperation.End)
+        self._show_result(job.read_comparison() if self.trainer.result else None)
+
+    def _show_result(self, comparison: Comparison | None) -> None:
+        is_better = comparison is not None and comparison.verdict == "better"
+        anyway = "" if is_better else " It is listed under Models, if you want to try it."
+        self.verdict.setText(comparison.summary() + anyway if comparison else "")
+        self.adopt.setVisible(is_better and self.trainer.verdict_still_holds())
+        rows = []
+        for one in comparison.images if comparison else ():
+            scores = comparison.rows().get(one.name) if comparison else None
+            rows.append((one.name, *(f"{score:.3f}" for score in scores or ())))
+        widgets.fill_table(self.table, rows)
+        self.table.setVisible(bool(rows))
+        self.pictures.setVisible(bool(rows))
+
+    def _adopt(self) -> None:
+        if self.trainer.result:
+            with self.workspace.reporting():
+                self.models.adopt(self.trainer.result)
+                self.workspace.canvas.open_panel(MAIN_PANEL)
+
+    def _show_pictures(self) -> None:
+        row = max(0, self.table.currentIndex().row())
+        picture = QLabel()
+        width = max(900, (self.window() or self).width() - 60)
+        pixmap = QPixmap(str(self.trainer.job.picture(row)))
+        picture.setPixmap(pixmap.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation))
+        dialog = QDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle("Before and after")
+        layout = QVBoxLayout(dialog)
+        layout.addWidget(widgets.row(*map(widgets.heading, PANES)))
+        layout.addWidget(picture)
+        dialog.show()

@@ -1,0 +1,141 @@
+"""The viewer's side of a workspace: where layers go in the list, and where the camera looks."""
+
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Literal
+
+import numpy as np
+from napari.components import ViewerModel
+from napari.layers import Image, Layer
+from qtpy.QtCore import QObject, QTimer, Signal
+
+from napari_retina.gui.workspace.document import Document
+from napari_retina.gui.workspace.layers import PREVIEW
+
+PLUGIN = "napari-retina"
+MAIN_PANEL, TRAIN_PANEL = "Label vessels", "Train"  # These are as in napari.yaml.
+TURN_MILLISECONDS = 10  # In this time the window can draw and take input.
+
+Level = Literal["photograph", "below labels", "above labels"]
+
+
+class Canvas(QObject):
+    layer_added = Signal(object)  # One of a document's layers has entered the viewer.
+
+    def __init__(self, viewer: ViewerModel) -> None:
+        super().__init__()
+        self.viewer = weakref.proxy(viewer)  # A closed viewer must be free to go.
+        self.layers = viewer.layers
+        self._shown: Document | None = None
+        self._steps: deque[Callable[[], None]] = deque()
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self._take_turn)
+
+    def show_only(self, document: Document | None, among: Sequence[Document]) -> None:
+        self._shown = document
+        for other in among:
+            for layer in other.layers.all():
+                if layer.visible != (other is document):
+                    layer.visible = other is document
+        if document is not None:
+            self._show(document.layers.image)
+            if document.has_labels:
+                self.show_labels(document)
+            elif self.layers.selection.active not in document.layers:
+                self.layers.selection.active = document.layers.image
+
+    def show_labels(self, document: Document) -> None:
+        """Bring the labels back if they were hidden or deleted, and give them the keys."""
+        self._show(document.layers.labels)
+        self.layers.selection.active = document.layers.labels
+
+    def show_derived(self, document: Document, layer: Layer, level: Level) -> None:
+        """Add a layer to a document, or update the one made under the same name."""
+        layers, derived = self.layers, document.layers.derived
+        existing = derived.get(layer.name)
+        if existing is not None:
+            existing.data, existing.affine = layer.data, layer.affine
+            if isinstance(existing, Image) and isinstance(layer, Image):
+                existing.contrast_limits = layer.contrast_limits
+            self._show(existing)
+            return
+        preview = derived.get(PREVIEW)
+        derived[layer.name] = layer
+        active, index = layers.selection.active, len(layers)
+        if level == "photograph":
+            index = layers.index(document.layers.image) + 1
+        elif level == "below labels" and document.layers.labels in layers:
+            index = layers.index(document.layers.labels)
+        elif preview in layers:
+            index = layers.index(preview)  # The preview stays on top.
+        self._show(layer, index)
+        layers.selection.active = active  # Adding a layer would take the brush away.
+
+    def show_soon(
+        self,
+        document: Document,
+        layers: Sequence[Callable[[], Layer]],
+        level: Level,
+        is_wanted: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """Make and add each in a turn of its own, unless it is no longer wanted by then."""
+
+        def show(make: Callable[[], Layer]) -> None:
+            if document is self._shown and is_wanted():
+                self.show_derived(document, make(), level)
+
+        self._in_turns(partial(show, make) for make in layers)
+
+    def remove_derived(self, document: Document | None, name: str) -> None:
+        if document is not None and name in document.layers.derived:
+            self.remove([document.layers.derived[name]])
+
+    def remove(self, layers: Sequence[Layer]) -> None:
+        for layer in reversed(layers):
+            if layer in self.layers:
+                self.layers.remove(layer)
+
+    def remove_soon(self, layers: Sequence[Layer]) -> None:
+        """Hide them now, and remove each in a turn of its own."""
+        for layer in layers:
+            layer.visible = False
+        self._in_turns(partial(self.remove, [layer]) for layer in layers)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._steps)
+
+    def _in_turns(self, steps: Iterable[Callable[[], None]]) -> None:
+        """Adding or removing a layer takes a tenth of a second; several would freeze the window."""
+        self._steps.extend(steps)
+        self._timer.start(TURN_MILLISECONDS)
+
+    def _take_turn(self) -> None:
+        if self._steps:
+            self._steps.popleft()()
+            self._timer.start(TURN_MILLISECONDS)
+
+    def look_at(self, document: Document, line: np.ndarray, margin: float) -> None:
+        """Fill the view with (n, 2) pixels and about `margin` pixels more."""
+        low, high = line.min(axis=0), line.max(axis=0)
+        middle, to_world = (low + high) / 2, document.layers.image.data_to_world
+        centre = np.array(to_world(middle))
+        pixel_width = np.hypot(*(to_world(middle + np.array([0, 1])) - centre))
+        extent = (np.max(high - low) + margin) * pixel_width
+        camera = self.viewer.scene.camera
+        camera.center, camera.zoom = centre, min(self.viewer.canvas.size) / extent
+
+    def open_panel(self, name: str) -> None:
+        dock, _ = self.viewer.window.add_plugin_dock_widget(PLUGIN, name)
+        dock.show()
+        dock.raise_()
+
+    def _show(self, layer: Layer, index: int | None = None) -> None:
+        if layer not in self.layers:
+            self.layers.insert(len(self.layers) if index is None else index, layer)
+        if not layer.visible:
+            layer.visible = True
+        self.layer_added.emit(layer)

@@ -1,0 +1,26 @@
+"""What the user has chosen in this window. It needs no Qt, and tells of each change."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from psygnal import SignalGroupDescriptor
+
+from napari_retina.project.results import Options
+
+DEVICES = ("auto", "cpu", "cuda", "mps")
+
+
+@dataclass
+class Settings:
+    events: ClassVar[SignalGroupDescriptor] = SignalGroupDescriptor()
+
+    model: str | None = None  # This takes the place of the project's model, in this window only.
+    device: str = "auto"
+    flips: bool = False
+    grader: str = ""
+    colour_blind: bool = False
+    last_project: str = ""
+
+    def options(self) -> Options:
+        models = (self.model,) if self.model else None
+        return Options(models, self.flips, self.device, keeps_predictions=True)

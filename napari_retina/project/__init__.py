@@ -1,0 +1,1 @@
+"""Decisions on disk, the cache of results, autosave, import and export."""

@@ -1,0 +1,81 @@
+"""What a project holds, for a list on screen or a manifest. No photograph is decoded for it."""
+
+from dataclasses import dataclass, field
+
+from napari_retina.analysis.decisions import Decisions, State
+from napari_retina.progress import Progress, ignore_progress
+from napari_retina.project.catalogue import Catalogue
+from napari_retina.project.entry import Entry
+from napari_retina.project.library import Library
+from napari_retina.project.project import Project
+
+UNDECIDED = Decisions()
+
+
+@dataclass
+class ListRow:
+    decisions: Decisions = field(default_factory=lambda: UNDECIDED)
+    problem: str = ""
+    doubt: float | None = None
+    segmented_with: str = ""  # This is the key of the settings that the doubt is from.
+
+    @property
+    def state(self) -> State:
+        return self.decisions.state(is_segmented=self.doubt is not None)
+
+
+def list_project(library: Library, project: Project) -> dict[str, ListRow]:
+    """List the photographs by name, with those that are missing.
+
+    A file that has not been read since it was last touched is taken for what its name says, until
+    the catalogue's `search` has looked.
+    """
+    catalogue, rows = library.catalogue(project), {}
+    homes_of: dict[str, list[tuple[Catalogue, str]]] = {}
+    for name in catalogue.names:
+        folder, _, file_name = name.rpartition("/")
+        if folder not in homes_of:
+            around = library.projects_around(project.images / folder, project)
+            homes_of[folder] = [(library.catalogue(one), start) for one, start in around.items()]
+        glances = (_glance(home, start + file_name) for home, start in homes_of[folder])
+        first = next(glances)
+        is_blank = first.decisions is UNDECIDED and not first.problem
+        decided = (row for row in glances if row.decisions is not UNDECIDED)
+        rows[name] = next(decided, first) if is_blank else first
+    for name in catalogue.missing():
+        newest = max(catalogue.entries.named(name), key=lambda entry: entry.saved)
+        rows[name] = ListRow(newest.decisions, "missing")
+    return dict(sorted(rows.items()))
+
+
+def search_project(
+    library: Library, project: Project, progress: Progress = ignore_progress
+) -> None:
+    """Find where the photographs with decisions are, in the project and in those inside it."""
+    catalogue = library.catalogue(project)
+    folders = {name.rpartition("/")[0] for name in catalogue.names}
+    around = {one for f in folders for one in library.projects_around(project.images / f, project)}
+    for one in around | {project}:
+        library.catalogue(one).search(progress)
+
+
+def _glance(catalogue: Catalogue, name: str) -> ListRow:
+    row, identity = ListRow(), catalogue.recall(name)
+    versions: list[Entry] = catalogue.entries.named(name)
+    if identity:
+        match = catalogue.match(name, identity, borrows=False)
+        if not match.versions and any(e.labels_file and catalogue.is_lost(e) for e in versions):
+            row.problem = "changed"
+        versions = list(match.versions)
+        doubt = catalogue.index.doubt_of(identity)
+        if doubt:
+            row.segmented_with, row.doubt = doubt
+    if row.doubt is None:
+        row.doubt = catalogue.entries.old.doubt_of(name, identity)
+    if versions:
+        row.decisions = versions[0].decisions
+        if len(versions) > 1:
+            row.problem = "conflict" if identity else ""
+        elif versions[0].problem:
+            row.problem = "damaged"
+    return row

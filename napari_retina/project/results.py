@@ -1,0 +1,121 @@
+"""The one way from a photograph to its results, for the panel, the commands and Python.
+
+Nothing else chooses the labels, the disc, the model or the pixel size.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from napari_retina.analysis.analysis import Analysis, Cache
+from napari_retina.analysis.inputs import PixelSizes, Segmentation, checked_models
+from napari_retina.io.images import PathLike, load_photograph
+from napari_retina.io.pixel_sizes import check_pixel_size
+from napari_retina.project.cache import CACHE_FOLDER, FolderCache
+from napari_retina.project.library import Library
+from napari_retina.project.lookup import Lookup
+from napari_retina.project.models import model_in_use
+from napari_retina.project.project import Project
+from napari_retina.project.scale import Scale, read_scale
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a run or a window chooses in place of the project's own settings."""
+
+    models: tuple[str, ...] | None = None
+    flips: bool = False
+    device: str = "auto"
+    pixel_size_um: float | None = None
+    listed_sizes: dict[Path, float] | None = None  # These come from a table, by photograph.
+    keeps_predictions: bool = False  # A window does; for a cohort they would fill the disk.
+
+    def segmentation(self, project: Project | None) -> Segmentation:
+        return Segmentation(self.models or (model_in_use(project),), self.flips, self.device)
+
+
+def analysis_of(lookup: Lookup, options: Options) -> Analysis:
+    project, place = lookup.project, lookup.place
+    scale = read_scale(project) if project else Scale()
+    if options.listed_sizes is None:
+        listed = scale.listed_size(place.name, place.identity)
+    else:
+        listed = options.listed_sizes.get(lookup.path) if lookup.path else None
+    setting = (
+        options.pixel_size_um or scale.pixel_size_um or lookup.annotation.decisions.pixel_size_um
+    )
+
+    cache = Cache()
+    if project or options.keeps_predictions:
+        cache = FolderCache(place.catalogue.folder / CACHE_FOLDER, options.keeps_predictions)
+    return Analysis(
+        lookup.photograph,
+        lookup.annotation,
+        options.segmentation(project),
+        PixelSizes(listed, lookup.dicom_pixel_size, setting),
+        name=place.name or (lookup.path.name if lookup.path else ""),
+        decisions_from=lookup.decisions_from,
+        problem=lookup.obstacle,
+        cache=cache,
+    )
+
+
+def analyse(
+    photograph: np.ndarray | PathLike,
+    project: Project | None = None,
+    model: PathLike | Sequence[PathLike] | None = None,
+    flips: bool = False,
+    device: str = "auto",
+    pixel_size_um: float | None = None,
+) -> Analysis:
+    """Get a photograph's results as the panel and the `measure` command get them.
+
+    Corrections, a placed disc and whatever else was decided are found in the project around the
+    file, or among the drafts. Nothing is computed until it is asked for.
+
+    Parameters
+    ----------
+    photograph : path or ndarray
+    project : Project, optional
+        The project to look in, if it is not the folder's own: a second grader's, for instance.
+    model : str or path, or a list of them, optional
+        What segments a photograph that nobody has labelled. By default it is the project's model.
+    flips : bool
+        Whether to average four mirror images, which is a little better and slower.
+    device : str
+        "auto", "cpu", "cuda", "cuda:N" or "mps".
+    pixel_size_um : float, optional
+        The size of a pixel on the retina, in micrometres, in place of the project's setting.
+
+    Returns
+    -------
+    Analysis
+        Its `row` is the table's, and says what went wrong if anything did. Its `labels` and
+        `measurement` raise `RetinaError` in that case.
+
+    Examples
+    --------
+    >>> import napari_retina as retina
+    >>> from napari_retina.sample_data import PHOTOGRAPH
+    >>> analysis = retina.analyse(PHOTOGRAPH)
+    >>> analysis.row["status"], analysis.row["labels"]
+    ('ok', 'predicted')
+    >>> analysis.row["avr"] == analysis.measurement.values["avr"]
+    True
+    """
+    options = Options(flips=flips, device=device)
+    if model is not None:
+        members = [model] if isinstance(model, str) or not isinstance(model, Sequence) else model
+        options = replace(options, models=checked_models(list(map(str, members)), device))
+    if pixel_size_um is not None:
+        options = replace(options, pixel_size_um=check_pixel_size(pixel_size_um))
+
+    library = Library()
+    if isinstance(photograph, np.ndarray):
+        lookup = library.look_up_pixels(load_photograph(photograph))
+    else:
+        lookup = library.look_up(Path(photograph), project)
+    library.save_indexes()
+    return analysis_of(lookup, options)

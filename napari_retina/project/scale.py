@@ -1,0 +1,76 @@
+"""How large a project's pixels are on the retina."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from napari_retina.batch.report import Report
+from napari_retina.batch.runner import run_each
+from napari_retina.batch.workers import Workers
+from napari_retina.errors import RetinaError, naming
+from napari_retina.io.fingerprints import Stamp, file_sha256, stamp_of
+from napari_retina.io.pixel_sizes import match_pixel_sizes, read_pixel_sizes
+from napari_retina.progress import Progress, ignore_progress
+from napari_retina.project.identities import Identity
+from napari_retina.project.project import Project
+from napari_retina.project.versions import Versioned, read_settings, write_versioned
+
+SCALE_FILE = "pixel-sizes.json"
+
+
+class Scale(Versioned):
+    pixel_size_um: float | None = None  # This is for photographs of which nothing else is known.
+    by_file: Mapping[str, float] = {}
+    # These are the files that had those names when the table was read, so sizes follow a rename.
+    file_sha256: Mapping[str, str] = {}
+
+    def listed_size(self, name: str, identity: Identity) -> float | None:
+        if self.file_sha256.get(name) != identity.sha256:
+            name = self._names_by_content.get(identity.sha256, name)
+        return self.by_file.get(name)
+
+    @cached_property
+    def _names_by_content(self) -> dict[str, str]:
+        return {sha256: name for name, sha256 in self.file_sha256.items()}
+
+
+def read_scale(project: Project) -> Scale:
+    path = project.folder / SCALE_FILE
+    with suppress(FileNotFoundError):
+        return _read_once(path, stamp_of(path))
+    return Scale()
+
+
+def set_pixel_size(project: Project, micrometres: float | None) -> None:
+    _change(project, pixel_size_um=micrometres)
+
+
+def use_size_table(project: Project, table: Path, progress: Progress = ignore_progress) -> int:
+    """Take sizes by file name from a table, and return for how many photographs it has one."""
+    names = {project.images / name: Path(name) for name in project.photographs()}
+    matched = match_pixel_sizes(read_pixel_sizes(table), names)
+    if not matched:
+        raise RetinaError(f"{table.name} names none of these photographs.")
+    files = {names[path].as_posix(): path for path in matched}
+    sizes = {name: matched[path] for name, path in files.items()}
+    checksums = dict(run_each(file_sha256, files, Report(), progress, Workers()))
+    _change(project, by_file=sizes, file_sha256=checksums)
+    return len(sizes)
+
+
+def forget_size_table(project: Project) -> None:
+    _change(project, by_file={}, file_sha256={})
+
+
+def _change(project: Project, **fields: object) -> None:
+    with naming("The pixel size is not saved"):
+        project.prepare_for_writing()
+        write_versioned(project.folder / SCALE_FILE, read_scale(project).model_copy(update=fields))
+    _read_once.cache_clear()
+
+
+@lru_cache(maxsize=8)
+def _read_once(path: Path, stamp: Stamp) -> Scale:
+    """A table of 10,000 sizes would otherwise be read again for each photograph."""
+    return read_settings(Scale, path)

@@ -1,0 +1,150 @@
+"""Another grader's labels for a project's photographs, and how well the two agree."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from napari_retina.batch.report import Report
+from napari_retina.batch.runner import run_each
+from napari_retina.errors import RetinaError, naming
+from napari_retina.io.finding import PROJECT_FOLDER
+from napari_retina.io.images import PathLike
+from napari_retina.io.labels import Coding, read_labels
+from napari_retina.progress import Progress, ignore_progress
+from napari_retina.project.catalogue import Catalogue
+from napari_retina.project.entry import Entry, read_annotation
+from napari_retina.project.importing import pair_with_project
+from napari_retina.project.library import Library
+from napari_retina.project.project import Project, is_project_folder, open_project
+from napari_retina.project.results import Options, analysis_of
+from napari_retina.vessels.scores import Scores, score
+
+AGREEMENT = ("vessel_dice", "av_dice", "av_accuracy")
+
+Readings = dict[str, Callable[[], np.ndarray]]
+
+
+def second_readings(project: Project, other: PathLike, coding: Coding | None = None) -> Readings:
+    """Find another grader's labels for a project's photographs.
+
+    Parameters
+    ----------
+    project : Project
+    other : path
+        The other grader's project, or a folder of label files. From a project, only labels that a
+        person made or approved count, and they are paired by the photographs' pixels.
+    coding : {"rite", "rrwnet", "index", "mask"}, optional
+        The coding of label files, if their pixels do not tell.
+
+    Returns
+    -------
+    dict
+        For the name of each of our photographs that they labelled, a function that reads that.
+
+    Examples
+    --------
+    >>> import shutil
+    >>> from pathlib import Path
+    >>> import napari_retina as retina
+    >>> from napari_retina.sample_data import PHOTOGRAPH
+    >>> Path("photos").mkdir()
+    >>> _ = shutil.copy(PHOTOGRAPH, "photos/eye.jpg")
+    >>> retina.write_labels("theirs/eye.png", retina.segment(PHOTOGRAPH))
+    >>> readings = retina.second_readings(retina.open_project("photos"), "theirs")
+    >>> readings["eye.jpg"]().shape
+    (1411, 1411)
+    """
+    other = Path(other)
+    if not (is_project_folder(other) or is_project_folder(other / PROJECT_FOLDER)):
+        files, _ = pair_with_project(project, other)
+        return {name: partial(read_labels, path, coding) for name, path in files.items()}
+
+    theirs = open_project(other, create=False)
+    if theirs.folder == project.folder:
+        raise RetinaError("that is this project; choose the other grader's")
+    ours = Catalogue(project)
+    entries = [
+        entry
+        for entry in Catalogue(theirs).entries.all()
+        if (entry.labels_file or entry.problem) and entry.decisions.verdict != "ungradable"
+    ]
+    whereabouts = ours.whereabouts(entries)
+    versions: dict[str, list[Entry]] = {entry.name: [] for entry in entries}
+    for entry, name in whereabouts.items():
+        versions.setdefault(name, []).append(entry)
+    unfound = {entry.name for entry in entries if entry not in whereabouts}
+    return {
+        name: partial(_their_labels, theirs, found)
+        for name, found in sorted(versions.items())
+        if name in ours.names and (found or name in unfound)
+    }
+
+
+def compare_readers(
+    project: Project,
+    readings: Readings,
+    progress: Progress = ignore_progress,
+    options: Options | None = None,
+) -> tuple[dict[str, Scores], Report]:
+    """Score the agreement on each photograph that the second reader has labelled.
+
+    Parameters
+    ----------
+    project : Project
+        Where nobody has labelled a photograph here, the model's labels stand in.
+    readings : dict
+        What `second_readings` returns.
+    progress : callable, optional
+        It is called with the share that is done.
+    options : Options, optional
+        The panel passes its own choice of model in this.
+
+    Returns
+    -------
+    agreement : dict
+        For each photograph's name, its `vessel_dice`, `av_dice` and `av_accuracy`.
+    report : Report
+
+    Examples
+    --------
+    >>> import shutil
+    >>> from pathlib import Path
+    >>> import napari_retina as retina
+    >>> from napari_retina.sample_data import PHOTOGRAPH
+    >>> Path("photos").mkdir()
+    >>> _ = shutil.copy(PHOTOGRAPH, "photos/eye.jpg")
+    >>> retina.write_labels("theirs/eye.png", retina.segment(PHOTOGRAPH))
+    >>> project = retina.open_project("photos")
+    >>> agreement, _ = retina.compare_readers(project, retina.second_readings(project, "theirs"))
+    >>> round(agreement["eye.jpg"]["av_dice"], 2)
+    1.0
+    """
+    report, library = Report(), Library()
+
+    def compare(name: str) -> Scores:
+        lookup = library.look_up(project.images / name, project)
+        return agreement_of(analysis_of(lookup, options or Options()).labels, readings[name]())
+
+    agreement = dict(run_each(compare, {name: name for name in readings}, report, progress))
+    report.done = list(agreement)
+    library.save_indexes()
+    return agreement, report
+
+
+def agreement_of(ours: np.ndarray, theirs: np.ndarray) -> Scores:
+    scores = score(theirs, ours, centrelines=False)
+    return {name: scores[name] for name in AGREEMENT}
+
+
+def _their_labels(theirs: Project, versions: list[Entry]) -> np.ndarray:
+    if not versions:
+        raise RetinaError("the other grader labelled a different photograph of this name")
+    with naming("in the other grader's project"):
+        if len(versions) > 1:
+            raise RetinaError(f"there are {len(versions)} versions of the work on it")
+        annotation, damage = read_annotation(theirs.folder, versions[0])
+        if damage or annotation.labels is None:
+            raise RetinaError(damage)
+    return annotation.labels.array

@@ -1,1 +1,0 @@
-"""Keeping users' work on disk. docs/formats.md describes the files."""
