@@ -85,6 +85,10 @@ def features():
         shutil.rmtree(here / "photos/retina-project/cache")
         gui.document.analysis.memory.values.pop("prediction", None)
 
+    def forget_figures():
+        for file in here.glob("photos/retina-project/cache/*/figures-*"):
+            file.unlink()
+
     def shown():
         return gui.document is None or not gui.document.has_labels
 
@@ -123,7 +127,7 @@ def features():
         "stop comparing": app.second_reader.forget,
         "export": lambda: app.exchange.export(here / "out", "rite", True, False),
         "measure the folder": then(
-            lambda: shutil.rmtree(here / "photos/retina-project/cache"),
+            forget_figures,
             lambda: app.measuring.export.write_project_table(here / "table.csv"),
         ),
         "import a folder": lambda: app.exchange.import_folder(here / "labels"),

@@ -6,6 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import cv2
 import napari
 import numpy as np
 import psutil
@@ -134,10 +135,12 @@ def time_switches(gui, count):
 def time_large_folder(gui, folder, photograph):
     """Each has labels and was seen before. All but the first few are tiny, to spare the disk."""
     pixels, labels = retina.load_photograph(photograph), gui.labels
+    folder.mkdir()
     for index in range(10_000):
-        write_png(
-            folder / f"{index:05}.png", variant(pixels if index < 5 else pixels[:4, :4], index)
-        )
+        if index < 5:
+            cv2.imwrite(folder / f"{index:05}.jpg", np.roll(pixels[..., ::-1], index, axis=0))
+        else:
+            write_png(folder / f"{index:05}.png", variant(pixels[:4, :4], index))
     catalogue = Catalogue(retina.open_project(folder))
     for index, name in enumerate(catalogue.names):
         annotation = Annotation().edited(labels if index < 5 else labels[:4, :4], None, "grader")

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from napari_retina.analysis.decisions import Decisions, State
 from napari_retina.progress import Progress, ignore_progress
 from napari_retina.project.catalogue import Catalogue
-from napari_retina.project.entry import Entry
 from napari_retina.project.library import Library
 from napari_retina.project.project import Project
 
@@ -61,7 +60,7 @@ def search_project(
 
 def _glance(catalogue: Catalogue, name: str) -> ListRow:
     row, identity = ListRow(), catalogue.recall(name)
-    versions: list[Entry] = catalogue.entries.named(name)
+    versions = catalogue.entries.named(name)
     if identity:
         match = catalogue.match(name, identity, borrows=False)
         if not match.versions and any(e.labels_file and catalogue.is_lost(e) for e in versions):

@@ -1,6 +1,7 @@
 """The format version that every JSON file of a project carries."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,6 +27,11 @@ Content = TypeVar("Content", bound=Versioned)
 
 
 def parse_versioned(kind: type[Content], text: bytes, path: object) -> Content:
+    with suppress(ValueError):  # This is twice as fast, but cannot say what is wrong.
+        content = kind.model_validate_json(text)
+        has_a_version = "format_version" in content.model_fields_set
+        if has_a_version and content.format_version <= FORMAT_VERSION:
+            return content
     try:
         fields = json.loads(text)
         if fields["format_version"] > FORMAT_VERSION:
