@@ -72,6 +72,7 @@ def walking(window, photos):
 def test_correct_mark_done_and_export(walking, photos, labels, tmp_path):
     gui, page = walking, walking.panel.findChild(FolderPage)
     assert states(gui) == ["segmented"] * 3
+    assert gui.message.startswith("a.png, 1 of 3. N goes")
     assert np.array_equal(gui.labels, labels)
     gui.tab("Folder")
     QTest.keyClicks(page.grader, "R. Grader")

@@ -126,7 +126,9 @@ class MeasurePage(widgets.Page):
             for column, reason in enumerate(reasons, 1):
                 item.setToolTip(column, reason)
         for title, figure, reason in display.photograph_rows(result):
-            QTreeWidgetItem(self.table, [title, figure]).setToolTip(1, reason)
+            item = QTreeWidgetItem(self.table, [f"{title}: {figure}"])
+            item.setFirstColumnSpanned(True)  # It is neither the arteries' nor the veins'.
+            item.setToolTip(0, reason)
 
     def _list_segments(self, result: Measurement) -> None:
         unit = "um" if result.pixel_size_um else "px"

@@ -86,7 +86,7 @@ def _explained(lookup: Lookup) -> str:
     if len(lookup.match.versions) < 2:
         return f"{sentence} It has no measures until you choose."
     entry = lookup.match.versions[lookup.version]
-    facts = [entry.decisions.state(is_segmented=True), f"{entry.decisions.edits} edits"]
+    facts = [entry.decisions.state(is_segmented=True), f"edits: {entry.decisions.edits}"]
     if entry.decisions.grader:
         facts.append(f"by {entry.decisions.grader}")
     if entry.saved:

@@ -20,7 +20,6 @@ class Study(QObject):
     def _on_segmented(self, was_asked_for: bool) -> None:
         document = self.workspace.current
         if document and document is self.walker.document:
-            was_new = self.folder.rows[self.walker.name or ""].state == "new"
             self.folder.follow(document)
-            if was_new and not was_asked_for:
+            if not was_asked_for and document.annotation.labels is None:
                 self.walker.advise()
