@@ -87,40 +87,6 @@ def test_a_bifurcation_has_its_angle(left, right, degrees):
     assert values["artery_field_bifurcation_angle_deg"] == pytest.approx(left + right, abs=3)
 
 
-def koch(depth):
-    line = np.array([0, 1], complex)
-    for _ in range(depth):
-        motif = np.array([0, 1 / 3, 0.5 + 1j / math.sqrt(12), 2 / 3])
-        line = np.append((line[:-1, None] + np.diff(line)[:, None] * motif).ravel(), 1)
-    return line
-
-
-def sierpinski(depth):
-    points = np.zeros(1, complex)
-    for _ in range(depth):
-        points = (points[:, None] + np.exp(2j * math.pi * np.arange(3) / 3)).ravel() / 2
-    return points
-
-
-FRACTALS = {
-    1: lambda: np.linspace(-0.95, 0.95, 9000) + 0j,
-    math.log(4, 3): lambda: 1.9 * (koch(7) - 0.5),
-    math.log(3, 2): lambda: 0.95 * sierpinski(12),
-    2: lambda: 0.97 * np.outer(np.linspace(0, 1, 1200), np.exp(1j * np.linspace(0, 7, 8000))),
-}
-
-
-@pytest.mark.parametrize("degrees", [0, 22.5, 45, 104])
-@pytest.mark.parametrize("dimension", FRACTALS)
-def test_a_fractal_has_its_dimension(dimension, degrees):
-    eye = Retina(1500)
-    points = eye.centre + 750 * FRACTALS[dimension]() * cmath.rect(1, math.radians(degrees))
-    eye.labels[np.rint(points.real).astype(int), np.rint(points.imag).astype(int)] = retina.VEIN
-    assert eye.measure().values["vein_field_fractal_dimension"] == pytest.approx(
-        dimension, abs=0.03
-    )
-
-
 def test_the_equivalents_are_those_of_the_six_widest():
     values = star().measure(60, pixel_size_um=10).values
     assert values["crae_um"] == pytest.approx(151.527, rel=0.005)

@@ -5,7 +5,7 @@ from itertools import product
 from typing import TypeVar
 
 from napari_retina.measures.table import PHOTOGRAPH_MEASURES, ZONE_MEASURES
-from napari_retina.measures.vasculature import TYPES
+from napari_retina.measures.vasculature import GROUPS
 from napari_retina.measures.zones import ZONES
 
 T = TypeVar("T")
@@ -13,7 +13,7 @@ T = TypeVar("T")
 _PHOTOGRAPH_COLUMNS = tuple(measure.name for measure in PHOTOGRAPH_MEASURES)
 _ZONE_COLUMNS = tuple(
     measure.column(vessel_type, zone)
-    for vessel_type, zone, measure in product(TYPES, ZONES, ZONE_MEASURES)
+    for vessel_type, zone, measure in product(GROUPS, ZONES, ZONE_MEASURES)
 )
 MEASURES = _PHOTOGRAPH_COLUMNS + _ZONE_COLUMNS
 

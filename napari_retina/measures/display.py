@@ -11,7 +11,7 @@ from napari_retina.measures.definitions.central_equivalents import EQUIVALENTS
 from napari_retina.measures.measurement import Measurement
 from napari_retina.measures.table import PHOTOGRAPH_MEASURES, ZONE_MEASURES
 from napari_retina.measures.trunks import TrunkPiece
-from napari_retina.measures.vasculature import TYPES
+from napari_retina.measures.vasculature import GROUPS
 from napari_retina.measures.zones import RINGS
 from napari_retina.vessels.landmarks import Landmarks
 
@@ -144,7 +144,7 @@ def zone_rows(result: Measurement, zone: str) -> list[tuple[str, list[str], list
     """List each zone measure's title, its figure for each type, and why a figure is missing."""
     rows = []
     for measure in ZONE_MEASURES:
-        names = [measure.column(vessel_type, zone) for vessel_type in TYPES]
+        names = [measure.column(vessel_type, zone) for vessel_type in GROUPS]
         figures = [figure_text(result, name) for name in names]
         reasons = [result.reasons.get(name, "") for name in names]
         rows.append((measure.title, figures, reasons))

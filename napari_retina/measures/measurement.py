@@ -17,7 +17,7 @@ from napari_retina.measures.definitions.central_equivalents import EQUIVALENTS
 from napari_retina.measures.segments import measure_segment
 from napari_retina.measures.table import PHOTOGRAPH_MEASURES, ZONE_MEASURES
 from napari_retina.measures.trunks import Trunk
-from napari_retina.measures.vasculature import TYPES, Vasculature, ZoneVessels, trace_vasculature
+from napari_retina.measures.vasculature import GROUPS, Vasculature, ZoneVessels, trace_vasculature
 from napari_retina.measures.zones import ZONES, Zone
 from napari_retina.vessels.landmarks import Landmarks, Omission
 
@@ -105,7 +105,8 @@ class Measurement:
         """The table of segments, with a row for each centreline."""
         rows: list[dict[str, object]] = []
         for vessel_type, centrelines in self.centrelines.items():
-            in_trunks = {line for trunk in self.trunks[vessel_type] for line in trunk.centrelines}
+            trunks = self.trunks.get(vessel_type, [])
+            in_trunks = {line for trunk in trunks for line in trunk.centrelines}
             for centreline in centrelines:
                 columns, reasons = measure_segment(centreline, self.zones, self.diameter)
                 row = {
@@ -144,7 +145,7 @@ def measure_labels(
     figures: dict[str, Figure] = {}
     for declared in PHOTOGRAPH_MEASURES:
         figures[declared.name] = _plain_figure(declared.compute(vasculature))
-    for vessel_type in TYPES:
+    for vessel_type in GROUPS:
         pause()
         for zone in ZONES:
             figures |= _zone_figures(vasculature, vessel_type, zone)

@@ -23,10 +23,11 @@ def measure_segment(
     }
 
     runs = zones["field"].runs_of(centreline)
+    lines = [run.points for run in runs]
     figures = {
         "calibre_px": median_calibre(runs),
-        "arc_chord_ratio": mean_tortuosity(arc_over_chord, runs, diameter),
-        "tortuosity_density_per_px": mean_tortuosity_density(runs, diameter),
+        "arc_chord_ratio": mean_tortuosity(arc_over_chord, lines, diameter),
+        "tortuosity_density_per_px": mean_tortuosity_density(lines, diameter),
     }
     reasons = []
     for name, figure in figures.items():

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 
 from napari_retina.measures.centrelines import arc_length
-from napari_retina.measures.zones import Run
 
 # A line with a chord below this share of the field's diameter is too short to show a bend, or
 # else it is a closed loop.
@@ -23,10 +22,10 @@ def arc_over_chord(points: np.ndarray) -> float:
 
 
 def mean_tortuosity(
-    tortuosity: Callable[[np.ndarray], float], runs: list[Run], diameter: float
+    tortuosity: Callable[[np.ndarray], float], lines: list[np.ndarray], diameter: float
 ) -> float | str:
-    """Average a tortuosity over the runs that are long enough, or say that there are none."""
-    lines = [run.points for run in runs if chord_length(run.points) >= SHORTEST_CHORD * diameter]
+    """Average a tortuosity over the lines that are long enough, or say that there are none."""
+    lines = [line for line in lines if chord_length(line) >= SHORTEST_CHORD * diameter]
     if not lines:
         return "too short for a tortuosity"
     # Weighting by the chord keeps one vessel that loops back from ruling the mean.

@@ -12,12 +12,15 @@ from napari_retina.measures.bifurcations import Bifurcation, find_bifurcations
 from napari_retina.measures.centrelines import Centreline, trace_centrelines
 from napari_retina.measures.omissions import omitted_centrelines, without_omitted_sections
 from napari_retina.measures.trunks import Trunk, find_trunks
+from napari_retina.measures.whole_vessels import whole_vessels
 from napari_retina.measures.zones import Run, Zone, zones_of
-from napari_retina.vessels.classes import ARTERY, VEIN
+from napari_retina.vessels.classes import ARTERY, UNKNOWN, VEIN, structure_mask
 from napari_retina.vessels.landmarks import Landmarks, Omission
 
-LABELS = {"artery": ARTERY, "vein": VEIN}
-TYPES = tuple(LABELS)
+LABELS = {"artery": ARTERY, "vein": VEIN, "unknown": UNKNOWN}
+TYPES = ("artery", "vein")
+# Each zone is measured for these, and each is made of the vessels with those labels.
+GROUPS = {"artery": ["artery"], "vein": ["vein"], "vessel": list(LABELS)}
 MOST_TRUNKS = 6  # Knudtson's formula takes the six widest vessels of a type.
 NO_DISC = "no optic disc is in view"
 
@@ -34,7 +37,7 @@ class Vasculature:
     zones : dict
         Those of "field", "zone_b" and "zone_c" that are in view.
     centrelines, bifurcations : dict
-        All of them, for "artery" and for "vein".
+        All of them, for "artery", "vein" and "unknown".
     trunks : dict
         For each type, the vessels that go into CRAE or CRVE, widest first.
     left_out : set
@@ -56,11 +59,19 @@ class Vasculature:
 
     def why_unmeasurable(self, vessel_type: str, zone: str) -> str:
         """Say why a type cannot be measured in a zone, or give "" if it can."""
-        if not self.centrelines[vessel_type]:
+        if not any(self.centrelines[name] for name in GROUPS[vessel_type]):
             return f"no {vessel_type} is labelled"
         if zone not in self.zones:
             return "the zone is out of view" if self.landmarks.disc else NO_DISC
         return ""
+
+    @cached_property
+    def whole_vessels(self) -> dict[str, list[np.ndarray]]:
+        """The points of each vessel from end to end, by type, less what was left out."""
+        return {
+            name: whole_vessels([line for line in lines if line not in self.left_out])
+            for name, lines in self.centrelines.items()
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +79,7 @@ class ZoneVessels:
     """The vessels of one type in one zone. A measure of each type in each zone is given this."""
 
     vasculature: Vasculature
-    vessel_type: str
+    vessel_type: str  # This is "artery", "vein", or "vessel" for all of them together.
     zone: Zone
 
     @property
@@ -85,14 +96,29 @@ class ZoneVessels:
     def mask(self) -> np.ndarray:
         """True on this type's pixels in the zone, crossings included. It covers the zone's box."""
         labels = self.vasculature.labels[self.zone.box]
-        is_of_type = (labels & LABELS[self.vessel_type]) != 0
-        return is_of_type & self.zone.mask
+        return structure_mask(labels, self.vessel_type) & self.zone.mask
+
+    @cached_property
+    def centrelines(self) -> list[Centreline]:
+        """All of this type, in the zone or not."""
+        traced = self.vasculature.centrelines
+        return [line for name in GROUPS[self.vessel_type] for line in traced[name]]
+
+    @cached_property
+    def whole_vessels(self) -> list[np.ndarray]:
+        """The points of what lies in the zone of each vessel, followed through its forks."""
+        return [
+            points[part]
+            for name in GROUPS[self.vessel_type]
+            for points in self.vasculature.whole_vessels[name]
+            for part in self.zone.parts_inside(points)
+        ]
 
     @cached_property
     def runs(self) -> list[Run]:
         """The parts of the centrelines that lie in the zone, less the vessels left out."""
         runs = []
-        for centreline in self.vasculature.centrelines[self.vessel_type]:
+        for centreline in self.centrelines:
             if centreline not in self.vasculature.left_out:
                 runs.extend(self.zone.runs_of(centreline))
         return runs
@@ -100,7 +126,8 @@ class ZoneVessels:
     @cached_property
     def bifurcations(self) -> list[Bifurcation]:
         """The bifurcations in the zone."""
-        everywhere = self.vasculature.bifurcations[self.vessel_type]
+        found = self.vasculature.bifurcations
+        everywhere = [fork for name in GROUPS[self.vessel_type] for fork in found[name]]
         return [fork for fork in everywhere if self.zone.contains(np.array(fork.point))]
 
 
@@ -125,13 +152,14 @@ def trace_vasculature(
     bifurcations = {}
     for vessel_type, label in LABELS.items():
         pause()
-        traced = trace_centrelines(visible, label, diameter)
+        is_absent = label == UNKNOWN and visible.max() < UNKNOWN
+        traced = [] if is_absent else trace_centrelines(visible, label, diameter)
         centrelines[vessel_type] = [
             without_omitted_sections(centreline, omissions, diameter) for centreline in traced
         ]
         bifurcations[vessel_type] = find_bifurcations(traced, diameter, landmarks.disc)
 
-    all_centrelines = centrelines["artery"] + centrelines["vein"]
+    all_centrelines = [line for lines in centrelines.values() for line in lines]
     left_out = omitted_centrelines(all_centrelines, omissions, diameter)
     same_vessel = {centreline: {centreline} for centreline in all_centrelines}
     trunks: dict[str, list[Trunk]] = {vessel_type: [] for vessel_type in TYPES}

@@ -46,14 +46,17 @@ class Zone:
 
     def runs_of(self, centreline: Centreline) -> list[Run]:
         """Cut out the parts of a centreline that lie in the zone."""
-        inside = np.flatnonzero(self.contains(centreline.points))
-        if len(inside) == 0:
-            return []
-        after_gaps = np.flatnonzero(np.diff(inside) > 1) + 1
         return [
             Run(centreline.points[indices], centreline.widths[indices])
-            for indices in np.split(inside, after_gaps)
+            for indices in self.parts_inside(centreline.points)
         ]
+
+    def parts_inside(self, points: np.ndarray) -> list[np.ndarray]:
+        """List the indices of each unbroken part of a line that lies in the zone."""
+        inside = np.flatnonzero(self.contains(points))
+        if len(inside) == 0:
+            return []
+        return np.split(inside, np.flatnonzero(np.diff(inside) > 1) + 1)
 
     @property
     def visible_share(self) -> float:

@@ -120,7 +120,7 @@ class MeasurePage(widgets.Page):
         scrolled.setValue(position)
 
     def _list_zone(self, result: Measurement) -> None:
-        self._set_headings("", "Arteries", "Veins")
+        self._set_headings("", "Arteries", "Veins", "All")
         for title, figures, reasons in display.zone_rows(result, self.view.currentData()):
             item = QTreeWidgetItem(self.table, [title, *figures])
             for column, reason in enumerate(reasons, 1):

@@ -7,7 +7,8 @@ from napari_retina.measures.vasculature import ZoneVessels
 
 def arc_chord_ratio(vessels: ZoneVessels) -> Figure:
     """Divide the sum of the runs' arc lengths by the sum of their chords."""
-    return mean_tortuosity(arc_over_chord, vessels.runs, vessels.diameter)
+    lines = [run.points for run in vessels.runs]
+    return mean_tortuosity(arc_over_chord, lines, vessels.diameter)
 
 
 MEASURES = [ZoneMeasure("arc_chord_ratio", "Arc/chord", arc_chord_ratio)]

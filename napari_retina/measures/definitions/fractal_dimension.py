@@ -1,21 +1,48 @@
-"""The box-counting dimension of the vessel mask."""
+"""The box-counting dimension of the centrelines, which tells how richly the vessels branch."""
 
+import cv2
 import numpy as np
 
+from napari_retina.measures.centrelines import Centreline
 from napari_retina.measures.definitions import Figure, ZoneMeasure
 from napari_retina.measures.vasculature import ZoneVessels
 
-BOXES_ACROSS = (512, 256, 128, 64, 32)  # So many boxes of each size span the field of view.
+GRID = 512  # The centrelines are drawn on a grid with so many cells across the field of view.
+# Boxes of these many cells span the usual spacing of vessels. Smaller ones see only single lines.
+BOX_SIZES = [4, 8, 16, 32, 64]
 
 
 def fractal_dimension(vessels: ZoneVessels) -> Figure:
     """Fit the slope of log box count against log box size."""
-    if not vessels.mask.any():
-        return "no vessel is there"
-    sizes = sorted({max(1, round(vessels.diameter / boxes)) for boxes in BOXES_ACROSS})
-    counts = _box_counts(vessels.mask, sizes)
-    slope, _ = np.polyfit(np.log(sizes), np.log(counts), 1)
+    # Any figure touches one box more than its extent calls for, which would flatten the slope.
+    counts = np.array(_box_counts(_draw(vessels), BOX_SIZES)) - 1
+    if counts.min() < 1:
+        return "too little vessel is there"
+    slope, _ = np.polyfit(np.log(BOX_SIZES), np.log(counts), 1)
     return float(-slope)
+
+
+def _draw(vessels: ZoneVessels) -> np.ndarray:
+    """Draw the centrelines in the zone one cell wide, so that no vessel's width counts."""
+    zone, scale = vessels.zone, GRID / vessels.diameter
+    rows, cols = zone.box
+    size = [max(1, round(scale * side)) for side in zone.mask.shape[::-1]]
+    inside = cv2.resize(zone.mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST)
+    lines = []
+    for centreline in vessels.centrelines:
+        points = scale * (_to_its_forks(centreline) - complex(rows.start, cols.start))
+        lines.append(np.column_stack([points.imag, points.real]).astype(np.int32))
+    drawn = cv2.polylines(np.zeros_like(inside), lines, isClosed=False, color=1)
+    return (drawn & inside).view(bool)
+
+
+def _to_its_forks(centreline: Centreline) -> np.ndarray:
+    """A centreline stops short of a fork, by more for a wide vessel than for a thin one."""
+    ends = [centreline.points[0], centreline.points[-1]]
+    for index, junction in enumerate(centreline.junctions):
+        if junction:
+            ends[index] = complex(*junction.skeleton.centres(junction.inner_cells[:1])[0])
+    return np.concatenate([ends[:1], centreline.points, ends[1:]])
 
 
 def _box_counts(mask: np.ndarray, sizes: list[int]) -> list[float]:

@@ -1,47 +1,58 @@
 """Tortuosity density (Grisan et al. 2008), which grows with the number of turns."""
 
-from functools import partial
-from itertools import pairwise
+import math
 
 import numpy as np
 
-from napari_retina.measures.centrelines import arc_length
 from napari_retina.measures.definitions import Figure, ZoneMeasure
-from napari_retina.measures.tortuosity import arc_over_chord, mean_tortuosity
+from napari_retina.measures.tortuosity import mean_tortuosity
 from napari_retina.measures.vasculature import ZoneVessels
-from napari_retina.measures.zones import Run
 
-WIDEST_TURN = 0.25  # A bend with a radius above this share of the field's diameter is straight.
+# The direction must swing back by this much to start a new turn. With less, the pixels' wobble cuts
+# a thin drawn vessel into too many; with more, drawn random curves lose their true density.
+LEAST_SWING = math.radians(6)
 
 
-def tortuosity_density(points: np.ndarray, diameter: float) -> float:
+def tortuosity_density(points: np.ndarray) -> float:
     """Compute (n − 1)/n · Σ(arc/chord − 1) / length over a line's n turns, per pixel."""
-    turns = _split_into_turns(points, diameter)
-    excess = sum(arc_over_chord(turn) - 1 for turn in turns)
-    return (len(turns) - 1) / len(turns) * excess / arc_length(points)
+    cuts = np.array([0, *_inflections(points), len(points) - 1])
+    along = np.append(0, np.cumsum(abs(np.diff(points))))
+    excess = np.sum(np.diff(along[cuts]) / abs(np.diff(points[cuts])) - 1)
+    turns = len(cuts) - 1
+    return float((turns - 1) / turns * excess / along[-1])
 
 
-def _split_into_turns(points: np.ndarray, diameter: float) -> list[np.ndarray]:
-    """Cut a line half way between each bend and a following bend to the other side."""
-    steps = np.diff(points)
-    turning_angles = np.angle(steps[1:] * steps[:-1].conj())
-    curvature = turning_angles / np.maximum(abs(steps[1:]), 1e-9)
-    bends = np.flatnonzero(abs(curvature) > 1 / (WIDEST_TURN * diameter))
-    is_leftward = curvature[bends] > 0
-    changes_side = is_leftward[:-1] != is_leftward[1:]
-    # The first curvature belongs to the second point, hence the 1.
-    midpoints = (bends[:-1] + bends[1:]) // 2 + 1
-    cuts = [0, *midpoints[changes_side], len(points) - 1]
-    return [points[start : stop + 1] for start, stop in pairwise(cuts)]
+def _inflections(points: np.ndarray) -> list[int]:
+    """Find where a line stops bending to one side, and bends clearly to the other."""
+    directions = np.unwrap(np.angle(np.diff(points)))
+    is_rising = np.diff(directions) > 0
+    candidates = [*np.flatnonzero(is_rising[:-1] != is_rising[1:]) + 1, len(directions) - 1]
+    inflections = []
+    side, lowest, highest = 0, 0, 0
+    for index in candidates:
+        if directions[index] < directions[lowest]:
+            lowest = index
+        if directions[index] > directions[highest]:
+            highest = index
+        if directions[highest] - directions[lowest] > LEAST_SWING:
+            new_side = 1 if highest > lowest else -1
+            if side == -new_side:
+                # A line is nearly straight at an inflection, so the middle of that part is taken.
+                extreme, start = min(lowest, highest), inflections[-1] + 1 if inflections else 1
+                is_straight = abs(directions[start:index] - directions[extreme]) < LEAST_SWING
+                inflections.append(start + round(np.flatnonzero(is_straight).mean()))
+            side, lowest, highest = new_side, index, index
+    return inflections
 
 
-def mean_tortuosity_density(runs: list[Run], diameter: float) -> Figure:
-    """Average the tortuosity density of the runs that are long enough to have one."""
-    return mean_tortuosity(partial(tortuosity_density, diameter=diameter), runs, diameter)
+def mean_tortuosity_density(lines: list[np.ndarray], diameter: float) -> Figure:
+    """Average the tortuosity density of the lines that are long enough to have one."""
+    return mean_tortuosity(tortuosity_density, lines, diameter)
 
 
 def _in_zone(vessels: ZoneVessels) -> Figure:
-    return mean_tortuosity_density(vessels.runs, vessels.diameter)
+    """It goes by whole vessels, as a piece between two forks rarely holds several turns."""
+    return mean_tortuosity_density(vessels.whole_vessels, vessels.diameter)
 
 
 MEASURES = [ZoneMeasure("tortuosity_density_per_px", "Tortuosity density", _in_zone)]
