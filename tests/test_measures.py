@@ -9,9 +9,11 @@ import pytest
 from scipy.spatial import KDTree
 
 import napari_retina as retina
+from napari_retina.imaging.field import find_field_of_view
 from napari_retina.measures import display
 from napari_retina.measures.columns import MEASURES, SEGMENT_MEASURES, with_both_units
 from napari_retina.measures.leaving_out import toggled
+from napari_retina.measures.measurement import measure_labels
 
 ANGLES = [0, 7, 22.5, 36, 45, 61, 90, 104, 157]
 
@@ -36,9 +38,13 @@ class Retina:
         self.labels[tuple(pixels[distances < width / 2].T)] |= label
         return self
 
-    def measure(self, radius=None, **options):
+    def measure(self, radius=None, pixel_size_um=None, left_out=()):
         disc = radius and retina.Disc(centre=(self.centre.real, self.centre.imag), radius=radius)
-        return retina.measure(self.photograph, self.labels, retina.Landmarks(disc=disc), **options)
+        field = find_field_of_view(self.photograph)
+        landmarks = retina.Landmarks(disc=disc)
+        return measure_labels(
+            self.photograph, self.labels, field, landmarks, pixel_size_um, left_out, widths="mask"
+        )
 
 
 def star(arteries=(11, 10, 9, 8, 7, 6, 4), veins=(15, 13, 11, 9.5, 8.5, 7, 5)):
@@ -283,5 +289,6 @@ def test_noise_for_labels_gives_numbers_or_reasons(seed):
 
 @pytest.mark.parametrize("size", [0.0065, 0, -5, 650, math.nan, 0.8])
 def test_an_implausible_pixel_size_is_refused(size):
+    eye = star(arteries=(9,), veins=())
     with pytest.raises(retina.RetinaError, match="implausible"):
-        star(arteries=(9,), veins=()).measure(60, pixel_size_um=size)
+        retina.measure(eye.photograph, eye.labels, retina.Landmarks(), pixel_size_um=size)

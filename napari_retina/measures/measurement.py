@@ -16,8 +16,9 @@ from napari_retina.measures.definitions import Figure
 from napari_retina.measures.definitions.central_equivalents import EQUIVALENTS
 from napari_retina.measures.segments import measure_segment
 from napari_retina.measures.table import PHOTOGRAPH_MEASURES, ZONE_MEASURES
-from napari_retina.measures.trunks import Trunk
+from napari_retina.measures.trunk_widths import PlacedEdges, Trunk
 from napari_retina.measures.vasculature import TYPES, Vasculature, ZoneVessels, trace_vasculature
+from napari_retina.measures.widths import WidthSource
 from napari_retina.measures.zones import ZONES, Zone
 from napari_retina.vessels.landmarks import Landmarks, Omission
 
@@ -47,7 +48,7 @@ class Measurement:
         The size of a pixel on the retina, in micrometres.
     trunks : dict of str to list of Trunk
         The vessels in CRAE ("artery") and in CRVE ("vein"), widest first. Each has a `width` in
-        pixels.
+        pixels, `is_placed` if a person set its edges, and its mean cross-section as `profile`.
 
     Examples
     --------
@@ -135,12 +136,18 @@ def measure_labels(
     pixel_size_um: float | None,
     left_out: Sequence[Omission],
     pause: Callable[[], None] = lambda: None,
+    widths: WidthSource = "photograph",
+    placed_edges: Sequence[PlacedEdges] = (),
 ) -> Measurement:
     """Compute every measure in the table, from inputs that are already loaded and checked.
 
-    `pause` is called now and then, and an exception from it stops the work.
+    `pause` is called now and then, and an exception from it stops the work. `widths` says whether
+    they are read from the photograph or from the labels' mask. Each of `placed_edges` is two points
+    on the edges of a trunk, which takes their distance as its width.
     """
-    vasculature = trace_vasculature(photograph, labels, field, landmarks, left_out, pause)
+    vasculature = trace_vasculature(
+        photograph, labels, field, landmarks, left_out, pause, widths, placed_edges
+    )
     figures: dict[str, Figure] = {}
     for declared in PHOTOGRAPH_MEASURES:
         figures[declared.name] = _plain_figure(declared.compute(vasculature))

@@ -10,6 +10,7 @@ MODULES = (
     "fovea",
     "central_equivalents",
     "avr",
+    "uncertainty",
     "vessel_counts",
     "visible_share",
     "untyped_share",

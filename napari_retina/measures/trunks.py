@@ -64,7 +64,7 @@ class TrunkPiece:
 
 
 @dataclass(frozen=True, eq=False)
-class Trunk:
+class TrunkPath:
     """One vessel, from where it enters the zone until it has been measured far enough."""
 
     pieces: tuple[TrunkPiece, ...]
@@ -85,7 +85,7 @@ class Trunk:
         return sum(piece.length for piece in self.pieces)
 
 
-def find_trunks(centrelines: list[Centreline], zone: Zone) -> list[Trunk]:
+def find_trunks(centrelines: list[Centreline], zone: Zone) -> list[TrunkPath]:
     """List the trunks of one type, widest first.
 
     No vessel is there twice, as itself and as its branches or its broken pieces.
@@ -112,7 +112,7 @@ def find_trunks(centrelines: list[Centreline], zone: Zone) -> list[Trunk]:
     return sorted(trunks, key=lambda trunk: trunk.width, reverse=True)
 
 
-def _join_pieces(pieces: list[TrunkPiece], zone_width: float) -> Iterator[Trunk]:
+def _join_pieces(pieces: list[TrunkPiece], zone_width: float) -> Iterator[TrunkPath]:
     """Follow each vessel outwards, from piece to piece, until enough of it is measured."""
     pieces = sorted(pieces, key=lambda piece: piece.width, reverse=True)
     children = _children(pieces, zone_width)
@@ -124,15 +124,15 @@ def _join_pieces(pieces: list[TrunkPiece], zone_width: float) -> Iterator[Trunk]
         taken.update(free)
         return free
 
-    waiting = deque(Trunk((piece,)) for piece in pieces if piece not in has_parent)
+    waiting = deque(TrunkPath((piece,)) for piece in pieces if piece not in has_parent)
     while waiting:
         trunk = waiting.popleft()
         onward = take_children(trunk.pieces[-1])
         if onward and trunk.length < ENOUGH_TRUNK * zone_width:
             # The widest branch carries the trunk on, and each other branch starts a new one.
             widest, *others = onward
-            waiting.extendleft(Trunk((piece,)) for piece in reversed(others))
-            waiting.appendleft(Trunk((*trunk.pieces, widest)))
+            waiting.extendleft(TrunkPath((piece,)) for piece in reversed(others))
+            waiting.appendleft(TrunkPath((*trunk.pieces, widest)))
             continue
         yield trunk
         # All that lies beyond the trunk is the same vessel, and must not count again.

@@ -11,7 +11,9 @@ from napari_retina.imaging.field import FieldOfView
 from napari_retina.measures.bifurcations import Bifurcation, find_bifurcations
 from napari_retina.measures.centrelines import Centreline, trace_centrelines
 from napari_retina.measures.omissions import omitted_centrelines, without_omitted_sections
-from napari_retina.measures.trunks import Trunk, find_trunks
+from napari_retina.measures.trunk_widths import PlacedEdges, Trunk, measure_trunk
+from napari_retina.measures.trunks import find_trunks
+from napari_retina.measures.widths import Gauge, WidthSource, with_photograph_widths
 from napari_retina.measures.zones import Run, Zone, zones_of
 from napari_retina.vessels.classes import ARTERY, VEIN
 from napari_retina.vessels.landmarks import Landmarks, Omission
@@ -111,6 +113,8 @@ def trace_vasculature(
     landmarks: Landmarks,
     omissions: Sequence[Omission],
     pause: Callable[[], None],
+    widths: WidthSource = "photograph",
+    placed_edges: Sequence[PlacedEdges] = (),
 ) -> Vasculature:
     """Work out the zones, centrelines, bifurcations and trunks that the measures share."""
     diameter = field.diameter
@@ -121,11 +125,14 @@ def trace_vasculature(
     if not visible.any():
         raise RetinaError("no vessels are labelled")
 
+    gauge = Gauge.of(photograph, diameter)
     centrelines = {}
     bifurcations = {}
     for vessel_type, label in LABELS.items():
         pause()
         traced = trace_centrelines(visible, label, diameter)
+        if widths == "photograph":
+            traced = with_photograph_widths(traced, gauge)
         centrelines[vessel_type] = [
             without_omitted_sections(centreline, omissions, diameter) for centreline in traced
         ]
@@ -143,8 +150,10 @@ def trace_vasculature(
                 same_vessel.update(dict.fromkeys(members, members))
                 if not left_out.isdisjoint(members):
                     left_out.update(members)
-                elif len(kept) < MOST_TRUNKS:
-                    kept.append(trunk)
+                else:
+                    kept.append(measure_trunk(trunk, gauge, placed_edges))
+            kept.sort(key=lambda trunk: trunk.width, reverse=True)
+            del kept[MOST_TRUNKS:]
 
     return Vasculature(
         photograph=photograph,
