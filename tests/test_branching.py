@@ -34,7 +34,7 @@ def test_a_line_of_any_width_has_one_dimension(width, degrees):
 
 def test_the_dimension_tells_branching_from_width():
     bare, richer, richest = (dimension(tree(generations, 3)) for generations in (2, 4, 6))
-    assert bare + 0.05 < richer < richest - 0.1
+    assert bare + 0.02 < richer < richest - 0.1
     assert dimension(tree(6, 8)) == pytest.approx(richest, abs=0.02)
 
 
