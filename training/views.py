@@ -10,7 +10,7 @@ from torch import Tensor
 
 from napari_retina.imaging.field import FieldOfView, fill_polygon
 from napari_retina.imaging.frame import Frame
-from napari_retina.imaging.plausibility import is_monochrome
+from napari_retina.imaging.kind import is_monochrome
 from napari_retina.jobs.recipe import Recipe
 from napari_retina.models.preprocessing import preprocess
 from napari_retina.vessels.centreline import centreline_cost

@@ -1,12 +1,13 @@
-"""Telling a fundus photograph from other pictures, and a colour one from a grey one."""
+"""Telling a fundus photograph from other pictures."""
 
 import cv2
 import numpy as np
 
-from napari_retina.errors import RetinaError
+from napari_retina.errors import NoVesselsError, RetinaError
 from napari_retina.imaging.background import masked_blur
 from napari_retina.imaging.field import FieldOfView
 from napari_retina.imaging.frame import Frame
+from napari_retina.imaging.kind import is_monochrome
 
 # On public fundus sets the contrast runs from 0.03 to 0.13, the vessel trees cover 3% of the field
 # or more, and they hold at least 80% of the vessel pixels.
@@ -20,28 +21,6 @@ MOST_BLUE_AREA = 0.2
 
 CHECK_DIAMETER = 384  # pixels across the field of view in the copy that is checked
 BLACK_OFFSET = 8  # grey levels
-RETINA_COLOUR = (150, 70, 40)
-RETINA_CONTRAST = (0.3, 1, 0.6)  # of red, green and blue, as exponents of the brightness
-
-
-def is_monochrome(photograph: np.ndarray) -> bool:
-    """Tell whether a photograph is grey, or is red-free and kept in the green channel."""
-    step = max(1, len(photograph) // 100)
-    sample = photograph[::step, ::step]
-    channel_spread = np.ptp(sample, axis=2)
-    is_grey = np.percentile(channel_spread, 95) <= 2
-    red, green, _ = sample.mean(axis=(0, 1))
-    is_red_free = red < 0.2 * green
-    return bool(is_grey or is_red_free)
-
-
-def tinted(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """Give a monochrome image a retina's usual colours, where red and blue have less contrast."""
-    green = image[..., 1]
-    relative_levels = np.arange(256)[:, None] / max(1, green[mask].mean())
-    colours = relative_levels**RETINA_CONTRAST * RETINA_COLOUR
-    palette = np.clip(colours, 0, 255).astype(np.uint8)
-    return palette[green]
 
 
 def check_picture(photograph: np.ndarray, field: FieldOfView) -> None:
@@ -85,6 +64,6 @@ def check_vessels(vessels: np.ndarray, frame: Frame) -> None:
     spans = np.hypot(pieces[:, cv2.CC_STAT_WIDTH], pieces[:, cv2.CC_STAT_HEIGHT])
     in_trees = pieces[spans > TREE_SPAN * frame.diameter, cv2.CC_STAT_AREA].sum()
     if in_trees < max(LEAST_TREE_AREA * frame.mask.sum(), LEAST_SHARE_IN_TREES * vessels.sum()):
-        raise RetinaError(
+        raise NoVesselsError(
             "the model found no vessel tree: this is no fundus photograph, or too poor a one"
         )

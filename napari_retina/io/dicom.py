@@ -51,3 +51,19 @@ def read_pixel_size(path: Path) -> float | None:
     millimetres = np.array([float(str(number).replace(",", ".")) for number in millimetres])
     is_usable = millimetres[0] > 0 and np.allclose(millimetres, millimetres[0], rtol=0.01, atol=0)
     return round(1000 * float(millimetres.mean()), 4) if is_usable else None
+
+
+def read_laterality(path: Path) -> str:
+    """Read which eye a DICOM file shows: "left", "right", or "" if the file does not say."""
+    if not is_dicom(path):
+        return ""
+    import pydicom
+
+    keywords = ["ImageLaterality", "Laterality"]
+    header = pydicom.dcmread(path, stop_before_pixels=True, force=True)
+    # The image's own laterality comes first, because a series may hold both eyes.
+    for keyword in keywords:
+        code = str(header.get(keyword) or "").strip().upper()
+        if code:
+            return {"L": "left", "R": "right"}.get(code, "")
+    return ""

@@ -67,7 +67,7 @@ def find_landmarks(
     True
     """
     # This imports torch, which takes seconds, so it waits until it is needed.
-    from napari_retina.models.predict import resolve_models
+    from napari_retina.models.model import resolve_models
 
     (landmark_model,) = resolve_models(model, "cpu")
     design = landmark_model.card.design

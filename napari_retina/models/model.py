@@ -1,7 +1,9 @@
 """A network with its card, and the one file that holds both."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -79,6 +81,9 @@ class Model:
         raise RetinaError("the GPU has too little free memory; choose the device cpu")
 
 
+ModelChoice = Model | PathLike | Sequence[Model | PathLike]
+
+
 def build_network(design: Design, device: torch.device) -> nn.Module:
     """Build a design's network on a device, with fresh weights."""
     network = networks.build(design.architecture, len(design.classes), design.options)
@@ -141,3 +146,23 @@ def save_model(model: Model, path: Path) -> None:
     card = model.card.model_copy(update={"weights_sha256": checksum})
     metadata = {METADATA_KEY: card.model_dump_json()}
     write_atomically(path, safetensors.torch.save(weights, metadata))
+
+
+def resolve_models(choice: ModelChoice, device: str = "auto") -> list[Model]:
+    """Load the chosen models. Recently used files stay loaded until they change."""
+    members = [choice] if isinstance(choice, str) or not isinstance(choice, Sequence) else choice
+    if not members:
+        raise RetinaError("the list of models is empty")
+    models = []
+    for member in members:
+        if not isinstance(member, Model):
+            path = model_path(member).resolve()
+            member = _load_cached(path, path.stat().st_mtime_ns, device)
+        models.append(member)
+    return models
+
+
+@lru_cache(maxsize=8)
+def _load_cached(path: Path, modified: int, device: str) -> Model:
+    """Load a model file. `modified` is only part of the cache's key."""
+    return load_model(path, device)

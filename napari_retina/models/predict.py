@@ -1,9 +1,6 @@
 """The one path from a photograph to a prediction, for every model and every interface."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -11,18 +8,18 @@ import numpy as np
 from napari_retina.errors import RetinaError
 from napari_retina.imaging.field import FieldOfView, find_field_of_view
 from napari_retina.imaging.frame import Frame
-from napari_retina.imaging.plausibility import check_picture, check_vessels, is_monochrome
+from napari_retina.imaging.kind import is_monochrome, with_dark_vessels
+from napari_retina.imaging.plausibility import check_picture, check_vessels
 from napari_retina.imaging.resample import resize
 from napari_retina.io.images import PathLike, load_photograph
 from napari_retina.models.card import Design
-from napari_retina.models.catalog import DEFAULT_MODEL, model_path
-from napari_retina.models.model import Model, load_model
+from napari_retina.models.catalog import DEFAULT_MODEL
+from napari_retina.models.model import Model, ModelChoice, resolve_models
 from napari_retina.models.prediction import Prediction
 from napari_retina.models.preprocessing import preprocess
+from napari_retina.models.survey import scaled_field, survey
 from napari_retina.progress import Progress
 from napari_retina.vessels.classes import ARTERY, CROSSING, UNKNOWN, VEIN
-
-ModelChoice = Model | PathLike | Sequence[Model | PathLike]
 
 PREPROCESSING_SHARE = 0.2  # Progress counts preprocessing as this share of a model's work.
 
@@ -50,7 +47,7 @@ def segment(
     -------
     labels : ndarray of uint8, shape (rows, cols)
         0 is background, 1 artery, 2 vein, 3 crossing and 4 a vessel of unknown type.
-        All vessels of a grey photograph are of unknown type.
+        All vessels of a grey photograph or an angiogram are of unknown type.
 
     Raises
     ------
@@ -101,7 +98,8 @@ def predict(
     flips : bool
         Whether to average four mirror images, which is a little more accurate and slower.
     field : FieldOfView, optional
-        The photograph's field of view, if it is already known. Otherwise it is found.
+        The photograph's field of view, whose diameter is taken as the eye's scale. Without it,
+        the field is found and then scaled to the eye, which matters for wide fields and crops.
 
     Returns
     -------
@@ -112,7 +110,7 @@ def predict(
     ------
     RetinaError
         If the picture is refused, `field` is that of a photograph of another size, or the model
-        or the device cannot be used.
+        or the device cannot be used. If the model finds no vessel tree, it is a `NoVesselsError`.
 
     Examples
     --------
@@ -130,12 +128,15 @@ def predict(
         raise RetinaError("that model finds the disc and the fovea, not vessels")
     progress(0)
     image = load_photograph(photograph)
-    if field is None:
-        field = find_field_of_view(image)
-    elif field.shape != image.shape[:2]:
+    is_scaled = field is not None
+    field = field or find_field_of_view(image)
+    if field.shape != image.shape[:2]:
         raise RetinaError("the field of view belongs to a photograph of another size")
+    image = with_dark_vessels(image, field)
     if check:
         check_picture(image, field)
+    if not is_scaled:
+        field = scaled_field(field, survey(image, field))
 
     frame, maps = _mean_probabilities(models, image, field, progress, flips)
     if check:
@@ -188,23 +189,3 @@ def _threshold(frame: Frame, maps: dict[str, np.ndarray], designs: list[Design])
     labels = np.zeros(frame.field.shape, np.uint8)
     labels[frame.box][is_vessel] = types
     return labels
-
-
-def resolve_models(choice: ModelChoice, device: str = "auto") -> list[Model]:
-    """Load the chosen models. Recently used files stay loaded until they change."""
-    members = [choice] if isinstance(choice, str) or not isinstance(choice, Sequence) else choice
-    if not members:
-        raise RetinaError("the list of models is empty")
-    models = []
-    for member in members:
-        if not isinstance(member, Model):
-            path = model_path(member).resolve()
-            member = _load_cached(path, path.stat().st_mtime_ns, device)
-        models.append(member)
-    return models
-
-
-@lru_cache(maxsize=8)
-def _load_cached(path: Path, modified: int, device: str) -> Model:
-    """Load a model file. `modified` is only part of the cache's key."""
-    return load_model(path, device)

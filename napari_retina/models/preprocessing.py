@@ -9,7 +9,7 @@ from napari_retina.imaging.background import log_ratio
 from napari_retina.imaging.equalise import clahe
 from napari_retina.imaging.frame import Frame
 from napari_retina.imaging.illumination import correct_illumination, high_pass
-from napari_retina.imaging.plausibility import is_monochrome, tinted
+from napari_retina.imaging.kind import is_monochrome, tinted
 from napari_retina.imaging.retinex import msrcr
 
 # A step takes an image, the mask of its field of view, and the field's diameter in pixels.
