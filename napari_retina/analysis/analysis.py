@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 # A change to any code in these packages makes every cached result stale.
 COMPUTING_PACKAGES = ("analysis", "imaging", "io", "measures", "models", "vessels")
+SETTINGS = ("segmentation", "pixel_sizes", "widths", "dicom_eye")
 
 
 class Cache:
@@ -63,7 +64,7 @@ class Analysis:
     labels : (rows, cols) ndarray of uint8
         The labels that count: those that a person made or approved, or else the prediction's.
     measurement : Measurement
-        The measures of those labels.
+        The measures of those labels. A rejected or ungradable photograph has none.
     row : dict
         The photograph's row in the table of measures.
     """
@@ -72,6 +73,8 @@ class Analysis:
     annotation: Annotation = field(default_factory=Annotation)
     segmentation: Segmentation = field(default_factory=Segmentation)
     pixel_sizes: PixelSizes = field(default_factory=PixelSizes)
+    widths: Literal["photograph", "mask"] = "photograph"
+    dicom_eye: str = ""
     name: str = ""
     decisions_from: str = ""
     problem: str = ""  # This says why it is not known which labels count.
@@ -88,13 +91,29 @@ class Analysis:
 
     @property
     def measurement(self) -> "Measurement":
+        self.check_is_measurable()
         return self.result("measurement")
+
+    @property
+    def rejection(self) -> str:
+        """Why its quality allows no figures, unless a person has approved it or asks for them."""
+        quality = self.result("quality")
+        is_overruled = self.decisions.verdict == "done" or not self.segmentation.checks
+        return quality.cause if quality.grade == "reject" and not is_overruled else ""
 
     @property
     def row(self) -> dict[str, Any]:
         from napari_retina.analysis.row import row_of  # That module builds on this one.
 
         return row_of(self)
+
+    def check_is_measurable(self) -> None:
+        if self.problem:
+            raise RetinaError(self.problem)
+        if self.decisions.verdict == "ungradable":
+            raise RetinaError("it is marked ungradable")
+        if self.rejection:
+            raise RetinaError(f"the photograph is rejected, as {self.rejection}")
 
     def continuing(self, earlier: "Analysis | None") -> Self:
         """Share the pixels and results of an earlier analysis, if it is of the same photograph."""
@@ -125,7 +144,7 @@ class Analysis:
         if name == "labels":
             own = self._own_labels()
             return self.result("prediction", progress).labels if own is None else own.array
-        if name in ("segmentation", "pixel_sizes"):
+        if name in SETTINGS:
             return getattr(self, name)
         if name in Decisions.model_fields:
             return getattr(self.decisions, name)

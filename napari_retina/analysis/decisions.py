@@ -18,7 +18,7 @@ State = Literal["new", "segmented", "in progress", "done", "ungradable"]
 Unplaced = Literal["automatic", "not in view"]
 
 # An approval covers these as well as the labels, so a change to one of them takes it back.
-APPROVED_WITH_THE_LABELS = ("disc", "fovea", "left_out")
+APPROVED_WITH_THE_LABELS = ("disc", "fovea", "left_out", "placed_edges")
 
 
 class Stored(BaseModel):
@@ -46,6 +46,9 @@ class Decisions(Stored):
     disc: Disc | Unplaced = "automatic"
     fovea: tuple[float, float] | Unplaced = "automatic"
     left_out: tuple[Omission, ...] = ()
+    # Each is the row and column of a point on one edge of a trunk, and those of one on the other.
+    placed_edges: tuple[tuple[float, float, float, float], ...] = ()
+    use_anyway: bool = False  # It is segmented and measured whatever the checks say.
     dismissed: tuple[tuple[str, float, float], ...] = ()  # These are review items.
     pixel_size_um: float | None = None  # Only a photograph outside any project is given one.
     edits: int = 0
@@ -63,7 +66,7 @@ class Decisions(Stored):
     def state(self, is_segmented: bool) -> State:
         if self.verdict:
             return self.verdict
-        if self.label_source or self.has_placed_landmarks or self.left_out:
+        if self.label_source or self.has_placed_landmarks or self.left_out or self.placed_edges:
             return "in progress"
         return "segmented" if is_segmented else "new"
 

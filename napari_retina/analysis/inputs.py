@@ -43,6 +43,7 @@ class Segmentation:
     models: tuple[str, ...] = (DEFAULT_MODEL,)
     flips: bool = False
     device: str = "auto"
+    checks: bool = True  # A picture that seems to be no fundus photograph is refused.
 
     @property
     def model_ids(self) -> tuple[ModelId, ...]:
@@ -51,7 +52,7 @@ class Segmentation:
     @property
     def key(self) -> str:
         """The device is left out, as devices differ only in their rounding."""
-        return key_of([model.sha256 for model in self.model_ids], self.flips)
+        return key_of([model.sha256 for model in self.model_ids], self.flips, self.checks)
 
 
 class PixelSizes(NamedTuple):
@@ -60,6 +61,7 @@ class PixelSizes(NamedTuple):
     table: float | None = None
     dicom: float | None = None
     setting: float | None = None
+    from_disc: bool = False  # If none speaks, the size is estimated from the disc.
 
 
 def model_id(model: str) -> ModelId:

@@ -18,7 +18,7 @@ class Codec(NamedTuple):
 class Result:
     """A function whose parameters name all that it depends on, so that its key misses nothing.
 
-    A parameter is `photograph`, `labels`, `segmentation`, `pixel_sizes`, a field of `Decisions`,
+    A parameter is `photograph`, `labels`, one of `SETTINGS` in analysis.py, a field of `Decisions`,
     or another result. One called `progress` gets a function to report to.
     """
 

@@ -33,6 +33,10 @@ def row_of(analysis: Analysis) -> Row:
         return _filled({"file": analysis.name, "status": "ungradable", **who})
     figures: Row = {}
     try:
+        if not analysis.problem and analysis.rejection:
+            rejected = {"file": analysis.name, "status": "rejected", "reasons": analysis.rejection}
+            return _filled(rejected | analysis.result("description") | who)
+        analysis.check_is_measurable()
         for result in IN_THE_TABLE:
             figures |= analysis.result(result.name)
     except RetinaError as error:
@@ -50,6 +54,7 @@ def failed_row(name: str, cause: str) -> Row:
 
 
 def segment_rows(analysis: Analysis) -> list[Row]:
+    analysis.check_is_measurable()
     return [{"file": analysis.name, **segment} for segment in analysis.result("segments")]
 
 

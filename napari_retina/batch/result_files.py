@@ -1,10 +1,11 @@
 """Writing files for each photograph: never over someone else's, and never leaving a stale one."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from napari_retina.batch.report import Report
 from napari_retina.batch.runner import run_each
@@ -20,27 +21,40 @@ from napari_retina.progress import Progress, ignore_progress
 Standing = Literal["to make", "fresh", "unchecked"]
 
 
+class Made(NamedTuple):
+    files: list[bytes]
+    grade: str = ""  # This and its cause are the photograph's quality, if that was graded.
+    cause: str = ""
+
+
+@dataclass
+class FilesReport(Report):
+    unchecked: int = 0  # So many files were kept although nothing says what they were made from.
+    grades: Counter[str] = field(default_factory=Counter)
+
+
 @dataclass(frozen=True)
 class FileMaker:
     """Turns a photograph into one PNG file for each output folder."""
 
-    make: Callable[[Path], list[bytes]]
+    make: Callable[[Path], Made]
     content: Content
     settings_key: str  # This names all that the files depend on, besides the photograph.
     overwrite: bool
 
-    def __call__(self, paths: tuple[Path, list[Path]]) -> list[Standing]:
+    def __call__(self, paths: tuple[Path, list[Path]]) -> tuple[list[Standing], str, str]:
         photograph, targets = paths
         source = file_sha256(photograph)
         inputs = (source, self.settings_key, version("napari-retina"))
         keys = [key_of(inputs, index) for index in range(len(targets))]
         standings = [self._standing(target, key) for target, key in zip(targets, keys, strict=True)]
-        if "to make" in standings:
-            made = self.make(photograph)
-            for target, key, standing, png in zip(targets, keys, standings, made, strict=True):
-                if standing == "to make":
-                    write_with_origin(target, png, self.content, key)
-        return standings
+        if "to make" not in standings:
+            return standings, "", ""
+        made = self.make(photograph)
+        for target, key, standing, png in zip(targets, keys, standings, made.files, strict=True):
+            if standing == "to make":
+                write_with_origin(target, png, self.content, key)
+        return standings, made.grade, made.cause
 
     def _standing(self, target: Path, key: str) -> Standing:
         """Each of our files names what it was made from, which is also what resumes a run."""
@@ -67,9 +81,9 @@ def write_result_files(
     folders: Sequence[Path],
     workers: Workers,
     progress: Progress = ignore_progress,
-) -> Report:
+) -> FilesReport:
     """Make the files of each photograph in the `folders`, unless they are there and fresh."""
-    report = Report()
+    report = FilesReport()
     folders = [absolute(folder) for folder in folders]
     names = name_inputs(inputs, folders)
     for folder in folders:
@@ -87,13 +101,19 @@ def write_result_files(
         else:
             items[str(path)] = path, targets
 
-    for photograph, standings in run_each(maker, items, report, progress, workers):
+    for photograph, outcome in run_each(maker, items, report, progress, workers):
+        standings, grade, cause = outcome
+        if grade:
+            report.grades[grade] += 1
+        if cause:
+            report.notes.append(f"{photograph} is graded {grade}: {cause}")
         if "to make" in standings:
             report.done.append(photograph)
         else:
             report.kept += 1
         for target, standing in zip(items[photograph][1], standings, strict=True):
             if standing == "unchecked":
+                report.unchecked += 1
                 report.notes.append(f"{target} is kept, but may not belong to {photograph}")
     return report
 

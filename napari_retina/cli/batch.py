@@ -24,6 +24,9 @@ Models = Annotated[
 Flips = Annotated[
     bool, typer.Option("--best", help="Average four mirror images: better, and slower.")
 ]
+Force = Annotated[
+    bool, typer.Option("--force", help="Go on with pictures that the checks refuse or reject.")
+]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Threads = Annotated[
     int | None,
@@ -65,8 +68,11 @@ def write_each(
     summary = f"{len(outcome.done)} written to {folders[0]}, {len(outcome.failed)} failed"
     if outcome.kept:
         summary += f", {outcome.kept} kept"
-    if outcome.notes:
+    if outcome.unchecked:
         summary += " (--overwrite replaces those that we wrote)"
+    if outcome.grades:
+        counts = (f"{outcome.grades[grade]} {grade}" for grade in ("good", "usable", "reject"))
+        summary += f". Quality: {', '.join(counts)}"
     finish(outcome, summary)
 
 

@@ -13,7 +13,7 @@ def enhance(
     overwrite: Overwrite = False,
 ) -> None:
     """Enhance photographs and write OUT/<stem>.png."""
-    from napari_retina.batch.result_files import FileMaker
+    from napari_retina.batch.result_files import FileMaker, Made
     from napari_retina.batch.workers import Workers
     from napari_retina.inspection.enhance import ENHANCEMENTS
     from napari_retina.inspection.settings import check_setting, settings_of
@@ -29,8 +29,8 @@ def enhance(
         values[name] = type(known[name].default)(number)
         check_setting(known[name], values[name])
 
-    def make(photograph: Path) -> list[bytes]:
-        return [encode_png(function(photograph, **values))]
+    def make(photograph: Path) -> Made:
+        return Made([encode_png(function(photograph, **values))])
 
     maker = FileMaker(make, "photograph", key_of(method, sorted(values.items())), overwrite)
     write_each("Enhancing", maker, inputs, [out], Workers(threads=1))

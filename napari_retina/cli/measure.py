@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -24,6 +24,14 @@ def measure(
     pixel_sizes: Annotated[
         Path | None, typer.Option(help="A table with the columns file and pixel_size_um.")
     ] = None,
+    size_from_disc: Annotated[
+        bool,
+        typer.Option("--size-from-disc", help="Estimate an unknown pixel size from the disc."),
+    ] = False,
+    widths: Annotated[
+        Literal["photograph", "mask"], typer.Option(help="Where the vessels' widths are read.")
+    ] = "photograph",
+    force: batch.Force = False,
     model: batch.Models = None,
     best: batch.Flips = False,
     device: batch.Device = "auto",
@@ -51,7 +59,15 @@ def measure(
         check_pixel_size(pixel_size)
     listed_sizes = read_pixel_sizes(pixel_sizes) if pixel_sizes else None
     models = checked_models(model or Segmentation.models, None if scheduler else device)
-    options = Options(models if model else None, best, device, pixel_size)
+    options = Options(
+        models if model else None,
+        best,
+        device,
+        pixel_size,
+        size_from_disc=size_from_disc,
+        widths=widths,
+        force=force,
+    )
     request = TableRequest(inputs, out, options, segments, labels, coding, listed_sizes)
     with progress_bar("Measuring") as progress:
         outcome = write_measures(request, Workers(threads, scheduler), progress)

@@ -9,6 +9,7 @@ from napari_retina.errors import RetinaError
 
 if TYPE_CHECKING:
     from napari_retina.analysis.inputs import Segmentation
+    from napari_retina.batch.result_files import Made
 
 
 def segment(
@@ -20,6 +21,7 @@ def segment(
     probabilities: Annotated[
         Path | None, typer.Option(help="Folder for 16-bit probability PNGs.", file_okay=False)
     ] = None,
+    force: batch.Force = False,
     overwrite: batch.Overwrite = False,
     threads: batch.Threads = None,
     scheduler: batch.Scheduler = None,
@@ -32,7 +34,7 @@ def segment(
     if probabilities and probabilities.resolve() == out.resolve():
         raise RetinaError("--probabilities needs another folder than --out")
     models = checked_models(model or Segmentation.models, None if scheduler else device)
-    segmentation = Segmentation(models, best, device)
+    segmentation = Segmentation(models, best, device, checks=not force)
     make = partial(segmented_files, segmentation, with_probabilities=probabilities is not None)
     maker = FileMaker(make, "drawing", segmentation.key, overwrite)
     folders = [out, probabilities] if probabilities else [out]
@@ -41,14 +43,29 @@ def segment(
 
 def segmented_files(
     segmentation: "Segmentation", photograph: Path, with_probabilities: bool
-) -> list[bytes]:
+) -> "Made":
     """Encode the model's own labels, whatever a project holds, and perhaps its probabilities."""
+    from napari_retina.analysis.analysis import Analysis
+    from napari_retina.analysis.inputs import Photograph
+    from napari_retina.batch.result_files import Made
+    from napari_retina.io.images import load_photograph
     from napari_retina.io.labels import encode_labels
     from napari_retina.io.probabilities import encode_probabilities
     from napari_retina.models.predict import predict
 
-    found = predict(photograph, segmentation.models, segmentation.device, flips=segmentation.flips)
+    pixels = load_photograph(photograph)
+    analysis = Analysis(Photograph("", pixels.view))
+    # The analysis would round the probabilities to 8 bits, and the files hold 16.
+    found = predict(
+        pixels,
+        segmentation.models,
+        segmentation.device,
+        check=segmentation.checks,
+        flips=segmentation.flips,
+        field=analysis.result("field"),
+    )
     files = [encode_labels(found.labels, "rite")]
     if with_probabilities:
         files.append(encode_probabilities({name: found.probability(name) for name in found.maps}))
-    return files
+    quality = analysis.result("quality")
+    return Made(files, quality.grade, quality.cause)

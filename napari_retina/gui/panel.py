@@ -13,6 +13,7 @@ from napari_retina.gui.exchange.page import ExchangePage
 from napari_retina.gui.inspect.page import InspectPage
 from napari_retina.gui.label.page import LabelPage
 from napari_retina.gui.measure.page import MeasurePage
+from napari_retina.gui.quality.line import QualityLine
 from napari_retina.gui.review.page import ReviewPage
 from napari_retina.gui.saving.rescue import NotSavedNotice
 from napari_retina.gui.saving.versions import VersionNotice
@@ -37,6 +38,7 @@ class RetinaPanel(QWidget):
         self.photographs.setToolTip("The image layer that is being labelled.")
         self.photographs.activated.connect(self._choose_photograph)
         self.measure_page = MeasurePage(app.measuring, app.hand, actions)
+        self.quality = QualityLine(app.prediction)
         self.tabs = self._tabs()
         self.message = widgets.Message(workspace, "Open a photograph, or a folder of them.")
         self.versions = VersionNotice(workspace)
@@ -48,6 +50,7 @@ class RetinaPanel(QWidget):
         layout.setContentsMargins(4, 2, 4, 2)
         opening = (widgets.action_button(actions, name) for name in ("open", "open folder"))
         layout.addWidget(widgets.row(self.photographs, *opening))
+        layout.addWidget(self.quality)
         layout.addWidget(self.tabs, stretch=1)
         for widget in (self.versions, self.resume, self.walking, self.not_saved, self.message):
             layout.addWidget(widget)

@@ -3,6 +3,8 @@
 Points are (row, column) in the photograph's pixels.
 """
 
+from itertools import zip_longest
+
 import numpy as np
 
 from napari_retina.measures.centrelines import Centreline
@@ -10,8 +12,9 @@ from napari_retina.measures.columns import micrometre_twin
 from napari_retina.measures.definitions.central_equivalents import EQUIVALENTS
 from napari_retina.measures.measurement import Measurement
 from napari_retina.measures.table import PHOTOGRAPH_MEASURES, ZONE_MEASURES
+from napari_retina.measures.trunk_widths import Trunk
 from napari_retina.measures.trunks import TrunkPiece
-from napari_retina.measures.vasculature import GROUPS
+from napari_retina.measures.vasculature import GROUPS, TYPES
 from napari_retina.measures.zones import RINGS
 from napari_retina.vessels.landmarks import Landmarks
 
@@ -91,6 +94,24 @@ def segment_outline(result: Measurement, index: int) -> np.ndarray:
     return _outline(result.all_centrelines[index], result.diameter)
 
 
+def trunk_points(trunk: Trunk) -> np.ndarray:
+    """Give the (n, 2) points at which a trunk was measured."""
+    parts = [piece.centreline.points[piece.measured] for piece in trunk.pieces]
+    return _rows_and_columns(np.concatenate(parts))
+
+
+def trunk_edges(trunk: Trunk) -> np.ndarray:
+    """Give the (n, 2, 2) lines along both edges of a trunk, at its one width."""
+    lines = []
+    for piece in trunk.pieces:
+        points = piece.centreline.points[piece.measured]
+        normals = piece.centreline.normals[piece.measured]
+        for offset in (-trunk.width / 2, trunk.width / 2):
+            edge = points + offset * normals
+            lines.append(np.column_stack([edge[:-1], edge[1:]]))
+    return _rows_and_columns(np.vstack(lines))
+
+
 def _cross_sections(piece: TrunkPiece) -> np.ndarray:
     """Draw a line from wall to wall at each measured point."""
     middles = piece.centreline.points[piece.measured]
@@ -129,15 +150,40 @@ def figure_text(result: Measurement, name: str) -> str:
 
 def headline(result: Measurement) -> list[str]:
     """Write a line each for AVR, CRAE and CRVE, and one for the cautions if there are any."""
-    lines = [f"AVR {figure_text(result, 'avr')}"]
+    lines = [f"AVR {_with_uncertainty(result, 'avr', 'avr_uncertainty')}"]
     for name in EQUIVALENTS.values():
         column = f"{name}_px"
         count = result.values[f"{name}_vessel_count"]
         remark = result.reasons.get(column, f"{count} vessels")
-        lines.append(f"{name.upper()} {figure_text(result, column)} ({remark})")
+        figure = _with_uncertainty(result, column, f"{name}_uncertainty_px")
+        lines.append(f"{name.upper()} {figure} ({remark})")
     if result.cautions:
         lines.append(f"Caution: {'; '.join(result.cautions)}")
     return lines
+
+
+def _with_uncertainty(result: Measurement, column: str, uncertainty: str) -> str:
+    figure = figure_text(result, column)
+    if result.values[column] is None or result.values[uncertainty] is None:
+        return figure
+    return f"{figure} ± {figure_text(result, uncertainty)}"
+
+
+def trunk_rows(result: Measurement) -> list[tuple[str, str, str]]:
+    """List the widths behind CRAE and CRVE, widest first: a number, an artery and a vein."""
+
+    def width_text(trunk: Trunk | None) -> str:
+        if trunk is None:
+            return ""
+        size = result.pixel_size_um
+        text = f"{trunk.width * size:.1f} µm" if size else f"{trunk.width:.2f} px"
+        return f"{text}, set by hand" if trunk.is_placed else text
+
+    pairs = zip_longest(*(result.trunks[vessel_type] for vessel_type in TYPES))
+    return [
+        (str(number), width_text(artery), width_text(vein))
+        for number, (artery, vein) in enumerate(pairs, 1)
+    ]
 
 
 def zone_rows(result: Measurement, zone: str) -> list[tuple[str, list[str], list[str]]]:

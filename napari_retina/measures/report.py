@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Mapping
+from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
@@ -79,6 +80,8 @@ def write_report(
         paths=[(display.COLOURS[kind], _svg_path(ends)) for kind, ends in lines.items()],
         stroke=result.diameter / 600,
         headline=display.headline(result),
+        trunk_rows=display.trunk_rows(result),
+        date=date.today().isoformat(),
         zones=list(display.ZONE_TITLES.values()),
         zone_table=_zone_table(result),
         photograph_rows=display.photograph_rows(result),

@@ -10,6 +10,7 @@ import numpy as np
 from napari_retina.analysis.analysis import Analysis
 from napari_retina.analysis.decisions import Decisions
 from napari_retina.analysis.provenance import label_source, provenance
+from napari_retina.analysis.results.stated_pixel_size import PixelSize
 from napari_retina.batch.report import Report
 from napari_retina.batch.runner import run_each
 from napari_retina.errors import RetinaError, naming
@@ -47,6 +48,7 @@ COLUMNS = (
     "best_quality",
     "decisions_from",
     "formats",
+    "pixel_size_from",
 )
 NEEDS_THE_PHOTOGRAPH = ("overlay", "training")
 
@@ -240,9 +242,11 @@ def _plain_row(name: str, decisions: Decisions, state: str) -> Row:
 
 def _exported_row(name: str, lookup: Lookup, analysis: Analysis) -> Row:
     source, is_missing = label_source(analysis), bool(lookup.file_problem)
-    size = None
+    size = PixelSize()
     if any(analysis.pixel_sizes) and not is_missing:
-        size = analysis.result("pixel_size").micrometres
+        # Only an estimate needs the disc, and thus the seconds that torch takes to load.
+        name_of_size = "pixel_size" if analysis.pixel_sizes.from_disc else "stated_pixel_size"
+        size = analysis.result(name_of_size)
     row = _plain_row(name, analysis.decisions, analysis.decisions.state(is_segmented=True))
     return (
         row
@@ -252,7 +256,8 @@ def _exported_row(name: str, lookup: Lookup, analysis: Analysis) -> Row:
             "model": " + ".join(model.name for model in source.models),
             "model_sha256": " + ".join(model.sha256 for model in source.models),
             "best_quality": "yes" if source.flips else "",
-            "pixel_size_um": size,
+            "pixel_size_um": size.micrometres,
+            "pixel_size_from": size.source,
             "photograph_sha256": lookup.place.identity.sha256,
             "decisions_from": analysis.decisions_from,
         }

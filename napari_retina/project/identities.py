@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from napari_retina.analysis.analysis import code_version
 from napari_retina.errors import RetinaError
 from napari_retina.io.atomic import write_atomically
 from napari_retina.io.fingerprints import file_sha256, pixel_id, stamp_of
 from napari_retina.io.images import load_photograph
 from napari_retina.project.cache import sealed, unsealed
 
-INDEX_KEY = "index 1"
+INDEX_KEY = "index 2"
 SAVE_SECONDS = 30
-TABLES = ("files", "pixels", "doubts")
+TABLES = ("files", "pixels", "doubts", "grades")
 
 
 class Identity(NamedTuple):
@@ -95,6 +96,13 @@ class FileIndex:
 
     def note_doubt(self, identity: Identity, segmentation_key: str, doubt: float) -> None:
         self._note("doubts", identity.pixels, [segmentation_key, doubt])
+
+    def quality_of(self, identity: Identity) -> str:
+        """Get the grade that a photograph was last given, in words."""
+        return self._tables["grades"].get(f"{code_version()[:8]} {identity.pixels}", "")
+
+    def note_quality(self, identity: Identity, words: str) -> None:
+        self._note("grades", f"{code_version()[:8]} {identity.pixels}", words)
 
     def save(self) -> None:
         """Add what is new to the file, to which other windows and commands add too."""

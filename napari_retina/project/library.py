@@ -9,13 +9,13 @@ import numpy as np
 
 from napari_retina.analysis.inputs import Photograph
 from napari_retina.errors import RetinaError, cause_of
-from napari_retina.io.dicom import read_pixel_size
+from napari_retina.io.dicom import read_laterality, read_pixel_size
 from napari_retina.io.fingerprints import file_sha256
 from napari_retina.io.images import load_photograph
 from napari_retina.io.naming import absolute
 from napari_retina.project.catalogue import Catalogue, Match
 from napari_retina.project.identities import Identity, Sighting
-from napari_retina.project.lookup import MISSING, Lookup, Place
+from napari_retina.project.lookup import MISSING, DicomFacts, Lookup, Place
 from napari_retina.project.project import Project, find_project
 
 
@@ -76,7 +76,7 @@ class Library:
             _photograph(path, sighting),
             path,
             sighting.problem,
-            _dicom_size(path),
+            _dicom_facts(path),
             drafts if uses_drafts else None,
         )
         read = lookup.reading(place.match())
@@ -121,13 +121,13 @@ def _undecided(path: Path, drafts: Catalogue) -> Lookup:
     except OSError as error:
         return _unseen(path, [(drafts, "")], error)
     place = Place(drafts, "", sighting.identity)
-    return Lookup(place, _photograph(path, sighting), path, dicom_pixel_size=_dicom_size(path))
+    return Lookup(place, _photograph(path, sighting), path, dicom=_dicom_facts(path))
 
 
-def _dicom_size(path: Path) -> float | None:
+def _dicom_facts(path: Path) -> DicomFacts:
     with suppress(Exception):  # Decoding it will say what is wrong with a damaged DICOM file.
-        return read_pixel_size(path)
-    return None
+        return DicomFacts(read_pixel_size(path), read_laterality(path))
+    return DicomFacts()
 
 
 def _unseen(path: Path, homes: list[tuple[Catalogue, str]], error: OSError) -> Lookup:

@@ -15,6 +15,7 @@ UNDECIDED = Decisions()
 class ListRow:
     decisions: Decisions = field(default_factory=lambda: UNDECIDED)
     problem: str = ""
+    quality: str = ""  # This is the grade with its cause, once it is known.
     doubt: float | None = None
     segmented_with: str = ""  # This is the key of the settings that the doubt is from.
 
@@ -66,6 +67,7 @@ def _glance(catalogue: Catalogue, name: str) -> ListRow:
         if not match.versions and any(e.labels_file and catalogue.is_lost(e) for e in versions):
             row.problem = "changed"
         versions = list(match.versions)
+        row.quality = catalogue.index.quality_of(identity)
         doubt = catalogue.index.doubt_of(identity)
         if doubt:
             row.segmented_with, row.doubt = doubt

@@ -19,6 +19,11 @@ CHANGED = "the photograph has changed since it was labelled; the earlier labels 
 WAY_OUT = "Open it in the panel to say what counts"
 
 
+class DicomFacts(NamedTuple):
+    pixel_size: float | None = None
+    eye: str = ""
+
+
 class Place(NamedTuple):
     """Where the decisions about a photograph are saved."""
 
@@ -53,7 +58,7 @@ class Lookup:
     photograph: Photograph
     path: Path | None = None
     file_problem: str = ""  # This says why the file gives no pixels.
-    dicom_pixel_size: float | None = None
+    dicom: DicomFacts = field(default_factory=DicomFacts)
     drafts: Catalogue | None = None  # A project's photograph may once have been opened on its own.
 
     # The rest comes from `reading`.

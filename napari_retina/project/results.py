@@ -6,11 +6,13 @@ Nothing else chooses the labels, the disc, the model or the pixel size.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from napari_retina.analysis.analysis import Analysis, Cache
 from napari_retina.analysis.inputs import PixelSizes, Segmentation, checked_models
+from napari_retina.errors import RetinaError
 from napari_retina.io.images import PathLike, load_photograph
 from napari_retina.io.pixel_sizes import check_pixel_size
 from napari_retina.project.cache import CACHE_FOLDER, FolderCache
@@ -30,10 +32,14 @@ class Options:
     device: str = "auto"
     pixel_size_um: float | None = None
     listed_sizes: dict[Path, float] | None = None  # These come from a table, by photograph.
+    size_from_disc: bool = False
+    widths: Literal["photograph", "mask"] = "photograph"
+    force: bool = False  # Every photograph is segmented and measured, whatever the checks say.
     keeps_predictions: bool = False  # A window does; for a cohort they would fill the disk.
 
-    def segmentation(self, project: Project | None) -> Segmentation:
-        return Segmentation(self.models or (model_in_use(project),), self.flips, self.device)
+    def segmentation(self, project: Project | None, use_anyway: bool = False) -> Segmentation:
+        models = self.models or (model_in_use(project),)
+        return Segmentation(models, self.flips, self.device, checks=not (self.force or use_anyway))
 
 
 def analysis_of(lookup: Lookup, options: Options) -> Analysis:
@@ -53,8 +59,12 @@ def analysis_of(lookup: Lookup, options: Options) -> Analysis:
     return Analysis(
         lookup.photograph,
         lookup.annotation,
-        options.segmentation(project),
-        PixelSizes(listed, lookup.dicom_pixel_size, setting),
+        options.segmentation(project, lookup.annotation.decisions.use_anyway),
+        PixelSizes(
+            listed, lookup.dicom.pixel_size, setting, options.size_from_disc or scale.from_disc
+        ),
+        options.widths,
+        lookup.dicom.eye,
         name=place.name or (lookup.path.name if lookup.path else ""),
         decisions_from=lookup.decisions_from,
         problem=lookup.obstacle,
@@ -69,6 +79,9 @@ def analyse(
     flips: bool = False,
     device: str = "auto",
     pixel_size_um: float | None = None,
+    size_from_disc: bool = False,
+    widths: Literal["photograph", "mask"] = "photograph",
+    force: bool = False,
 ) -> Analysis:
     """Get a photograph's results as the panel and the `measure` command get them.
 
@@ -88,6 +101,12 @@ def analyse(
         "auto", "cpu", "cuda", "cuda:N" or "mps".
     pixel_size_um : float, optional
         The size of a pixel on the retina, in micrometres, in place of the project's setting.
+    size_from_disc : bool
+        Whether to estimate a pixel size from the disc's diameter if none is known.
+    widths : {"photograph", "mask"}
+        Where widths are read. "mask" takes the labels' own, as AutoMorph and PVBM do.
+    force : bool
+        Whether to segment and measure a photograph that is rejected, or seems to be no fundus.
 
     Returns
     -------
@@ -105,7 +124,11 @@ def analyse(
     >>> analysis.row["avr"] == analysis.measurement.values["avr"]
     True
     """
-    options = Options(flips=flips, device=device)
+    if widths not in ("photograph", "mask"):
+        raise RetinaError(f"widths come from the 'photograph' or the 'mask', not from '{widths}'")
+    options = Options(
+        flips=flips, device=device, size_from_disc=size_from_disc, widths=widths, force=force
+    )
     if model is not None:
         members = [model] if isinstance(model, str) or not isinstance(model, Sequence) else model
         options = replace(options, models=checked_models(list(map(str, members)), device))

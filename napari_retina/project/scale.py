@@ -21,6 +21,7 @@ SCALE_FILE = "pixel-sizes.json"
 
 class Scale(Versioned):
     pixel_size_um: float | None = None  # This is for photographs of which nothing else is known.
+    from_disc: bool = False  # If no size is known, it is estimated from the disc.
     by_file: Mapping[str, float] = {}
     # These are the files that had those names when the table was read, so sizes follow a rename.
     file_sha256: Mapping[str, str] = {}
@@ -44,6 +45,10 @@ def read_scale(project: Project) -> Scale:
 
 def set_pixel_size(project: Project, micrometres: float | None) -> None:
     _change(project, pixel_size_um=micrometres)
+
+
+def estimate_from_disc(project: Project, wanted: bool) -> None:
+    _change(project, from_disc=wanted)
 
 
 def use_size_table(project: Project, table: Path, progress: Progress = ignore_progress) -> int:

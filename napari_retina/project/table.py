@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from napari_retina.analysis.analysis import Analysis
-from napari_retina.analysis.results.pixel_size import REFUSED
+from napari_retina.analysis.results.stated_pixel_size import REFUSED
 from napari_retina.analysis.row import COLUMNS, SEGMENT_COLUMNS, Row, failed_row, segment_rows
 from napari_retina.batch.report import Report
 from napari_retina.batch.runner import prepare_and_run_each
@@ -56,6 +56,8 @@ class TableReport(Report):
 
     def summary(self) -> str:
         sentences = [f"{_counted(self.statuses)}.", f"Labels: {_counted(self.labels) or 'none'}."]
+        if self.statuses["rejected"]:
+            sentences.append("Rejected ones get figures if you approve them, or with --force.")
         if self.refused_sizes:
             sentences.append(f"{self.refused_sizes} pixel sizes were refused as implausible.")
         if self.drafts:
@@ -127,13 +129,14 @@ def _prepare(library: Library, request: TableRequest, item: BatchItem) -> Analys
 
 def _measure(analysis: Analysis, with_segments: bool) -> Measured:
     """This is all that a cluster's worker does. It reads the photograph and the model, no more."""
-    if analysis.decisions.verdict == "ungradable" and not analysis.problem:
-        return Measured(analysis.row, [], was_cached=False)
-    was_cached = analysis.recall("figures") is not None
+    was_cached = not analysis.problem and analysis.recall("description") is not None
+    if was_cached and not analysis.rejection:
+        was_cached = analysis.recall("figures") is not None
     row = analysis.row
     if row["status"] == "failed":
         raise RetinaError(row["reasons"])
-    return Measured(row, segment_rows(analysis) if with_segments else [], was_cached)
+    has_segments = with_segments and row["status"] in ("ok", "incomplete")
+    return Measured(row, segment_rows(analysis) if has_segments else [], was_cached)
 
 
 def _in_order(

@@ -6,11 +6,15 @@ from importlib import import_module
 from napari_retina.analysis.result import Result
 
 MODULES = (
+    "frame_field",
+    "survey",
     "field",
+    "quality",
+    "description",
     "prediction",
     "doubt",
-    "found_landmarks",
     "landmarks",
+    "stated_pixel_size",
     "pixel_size",
     "measurement",
     "figures",

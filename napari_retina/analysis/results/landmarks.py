@@ -4,16 +4,17 @@ from typing import TypeVar
 
 from napari_retina.analysis.decisions import Unplaced
 from napari_retina.analysis.result import Result
+from napari_retina.models.survey import Survey
 from napari_retina.vessels.landmarks import Disc, Landmarks
 
 Place = TypeVar("Place", Disc, tuple[float, float])
 
 
 def landmarks(
-    found_landmarks: Landmarks, disc: Disc | Unplaced, fovea: tuple[float, float] | Unplaced
+    survey: Survey, disc: Disc | Unplaced, fovea: tuple[float, float] | Unplaced
 ) -> Landmarks:
     return Landmarks(
-        disc=_chosen(disc, found_landmarks.disc), fovea=_chosen(fovea, found_landmarks.fovea)
+        disc=_chosen(disc, survey.landmarks.disc), fovea=_chosen(fovea, survey.landmarks.fovea)
     )
 
 

@@ -1,31 +1,20 @@
-"""How large a pixel is on the retina."""
-
-from typing import NamedTuple
+"""The pixel size that counts: the stated one or, on request, an estimate from the disc."""
 
 from napari_retina.analysis.inputs import PixelSizes
 from napari_retina.analysis.result import Result
-from napari_retina.errors import RetinaError
-from napari_retina.imaging.field import FieldOfView
-from napari_retina.io.pixel_sizes import check_pixel_size
+from napari_retina.analysis.results.stated_pixel_size import PixelSize
+from napari_retina.vessels.landmarks import Landmarks
 
-REFUSED = "refused"
-
-
-class PixelSize(NamedTuple):
-    micrometres: float | None = None
-    source: str = ""  # This is "table", "DICOM", "setting" or REFUSED.
-    problem: str = ""  # This says why a size was refused.
+DISC_DIAMETER_UM = 1800  # This is a convention. Real discs differ, and so does each estimate.
+ESTIMATED = "disc estimate"
 
 
-def pixel_size(pixel_sizes: PixelSizes, field: FieldOfView) -> PixelSize:
-    """A table comes before the file's own DICOM header, and that before a setting."""
-    for source, size in zip(("table", "DICOM", "setting"), pixel_sizes, strict=True):
-        if size is not None:
-            try:
-                return PixelSize(check_pixel_size(size, field.diameter), source)
-            except RetinaError as error:
-                return PixelSize(None, REFUSED, f"from the {source}, {error}")
-    return PixelSize()
+def pixel_size(
+    stated_pixel_size: PixelSize, pixel_sizes: PixelSizes, landmarks: Landmarks
+) -> PixelSize:
+    if stated_pixel_size.source or not pixel_sizes.from_disc or landmarks.disc is None:
+        return stated_pixel_size
+    return PixelSize(DISC_DIAMETER_UM / (2 * landmarks.disc.radius), ESTIMATED)
 
 
 RESULT = Result("pixel_size", pixel_size)

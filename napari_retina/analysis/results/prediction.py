@@ -22,7 +22,7 @@ def prediction(
     from napari_retina.models.predict import predict  # This imports torch.
 
     models, device, flips = segmentation.models, segmentation.device, segmentation.flips
-    found = predict(photograph, models, device, progress, flips=flips, field=field)
+    found = predict(photograph, models, device, progress, segmentation.checks, flips, field)
     # Probabilities are rounded as the cache rounds them, so that a fresh one is no different.
     maps = {name: _from_bytes(_to_bytes(values)) for name, values in found.maps.items()}
     return replace(found, maps=maps)

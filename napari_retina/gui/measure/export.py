@@ -77,22 +77,21 @@ def _write_row(path: Path, analysis: Analysis) -> None:
 
 
 def _write_segments(path: Path, analysis: Analysis) -> None:
-    _check_is_gradable(analysis)
     write_table(path, SEGMENT_COLUMNS, segment_rows(analysis))
 
 
 def _write_report(path: Path, analysis: Analysis) -> None:
-    _check_is_gradable(analysis)
     result, row = analysis.measurement, analysis.row
     facts = {
         "Labels": ", from ".join(filter(None, [row["labels"], row["labels_from"]])),
         "Grader": row["grader"] or "not named",
+        "Model": row["model"],
+        "Quality": ", as ".join(filter(None, [row["quality"], row["quality_cause"]])),
+        "Eye": row["eye"] or "not known",
+        "Centred on": row["centred_on"],
+        "Widths from": row["widths_from"],
+        "Pixel size from": row["pixel_size_from"],
         "Disc and fovea": row["landmarks"],
         "Places left out": row["left_out_count"],
     }
     write_report(path, analysis.photograph.pixels, analysis.labels, result, analysis.name, facts)
-
-
-def _check_is_gradable(analysis: Analysis) -> None:
-    if analysis.decisions.verdict == "ungradable":
-        raise RetinaError("it is marked ungradable")

@@ -2,7 +2,7 @@
 
 from qtpy.QtCore import QObject, Signal
 
-from napari_retina.analysis.results.pixel_size import PixelSize
+from napari_retina.analysis.results.stated_pixel_size import PixelSize
 from napari_retina.errors import RetinaError
 from napari_retina.gui.workspace.live_scene import LiveScene
 from napari_retina.gui.workspace.tasks import LatestTask
@@ -47,16 +47,13 @@ class Measurer(QObject):
         if document is None:
             self._show_obstacle("Open a photograph first.")
             return
-        if document.decisions.verdict == "ungradable":
-            self._show_obstacle("It is marked ungradable, and so has no measures.")
-            return
         if not document.has_labels:
-            self._show_obstacle("There are no labels yet.")
+            self._show_obstacle("There are no labels.")
             return
         analysis = document.analysis
 
         def run(progress: Progress) -> tuple[Measurement, PixelSize]:
-            analysis.result("landmarks")
+            analysis.check_is_measurable()
             with self.live.in_awaited_work:
                 result = analysis.result("measurement", progress)
                 _ = result.segments

@@ -33,11 +33,17 @@ class MeasureOverlay(QObject):
         self._draw(ZONES, display.landmark_lines(landmarks, result.diameter) if result else {})
 
     def go_to_segment(self, index: int) -> None:
+        result = self.measurer.require_result()
+        self.look_at(display.segment_points(result, index))
+        self.highlight(display.segment_outline(result, index))
+
+    def look_at(self, points: np.ndarray) -> None:
         document, result = self.workspace.require_document(), self.measurer.require_result()
-        line = display.segment_points(result, index)
-        self.canvas.look_at(document, line, CONTEXT * result.diameter)
-        chosen = {"chosen": display.segment_outline(result, index)}
-        self._draw(SECTIONS, display.section_lines(result) | chosen)
+        self.canvas.look_at(document, points, CONTEXT * result.diameter)
+
+    def highlight(self, lines: np.ndarray) -> None:
+        if self.measurer.result:
+            self._draw(SECTIONS, display.section_lines(self.measurer.result) | {"chosen": lines})
 
     def _draw(self, name: str, lines: display.Lines) -> None:
         document, result = self.workspace.current, self.measurer.result

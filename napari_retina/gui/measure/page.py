@@ -3,11 +3,13 @@
 from functools import partial
 
 from qtpy.QtCore import Qt
-from qtpy.QtGui import QHideEvent, QShowEvent
+from qtpy.QtGui import QAction, QHideEvent, QShowEvent
 from qtpy.QtWidgets import QLabel, QLineEdit, QMenu, QTreeWidgetItem
 
+from napari_retina.analysis.results.pixel_size import ESTIMATED
 from napari_retina.gui.measure.feature import Measuring
 from napari_retina.gui.measure.landmarks import set_in_view
+from napari_retina.gui.measure.trunks import TrunkView
 from napari_retina.gui.workspace import widgets
 from napari_retina.gui.workspace.actions import Actions
 from napari_retina.gui.workspace.dialogs import TABLE_FILTER, ask_for_file
@@ -15,7 +17,7 @@ from napari_retina.gui.workspace.hand import Hand
 from napari_retina.measures import display
 from napari_retina.measures.measurement import Measurement
 
-SEGMENTS = "Segments"
+TRUNKS, SEGMENTS = "Vessels in CRAE and CRVE", "Segments"
 HINT = (
     "With the Measure tool, drag the disc, its edge or the fovea. Click a vessel to leave it out; "
     "Shift+click leaves out a few cross-sections."
@@ -32,10 +34,12 @@ class MeasurePage(widgets.Page):
         self.headline = widgets.text()
         self.headline.setStyleSheet("font-weight: bold")
         self.view = widgets.combo_box("measures")
-        widgets.list_choices(self.view, display.ZONE_TITLES | {SEGMENTS: SEGMENTS}, "field")
+        views = {TRUNKS: TRUNKS} | display.ZONE_TITLES | {SEGMENTS: SEGMENTS}
+        widgets.list_choices(self.view, views, TRUNKS)
+        self.trunks = TrunkView(self.overlay)
         self.view.activated.connect(self._refresh)
         self.table = widgets.table()
-        self.table.setMaximumHeight(2**24 - 1)
+        self.table.setMaximumHeight(widgets.UNLIMITED)
         self.table.itemClicked.connect(self._go_to)
         self.tool = widgets.action_button(actions, "measure", checkable=True)
         self.tool.setToolTip(HINT)
@@ -50,15 +54,23 @@ class MeasurePage(widgets.Page):
         )
         self.pixel_size.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.pixel_size.editingFinished.connect(self._set_pixel_size)
-        sizes, menu = widgets.button("By file"), QMenu(self)
+        sizes, menu = widgets.button("More"), QMenu(self)
         menu.addAction("Read a table of pixel sizes…", self._read_sizes)
         menu.addAction("Forget the table", self._forget_sizes)
+        self.from_disc = QAction("Estimate an unknown size from the disc", self)
+        self.from_disc.triggered.connect(self._estimate_from_disc)
+        self.mask_widths = QAction("Take widths from the labels, not the photograph", self)
+        self.mask_widths.triggered.connect(self._use_mask_widths)
+        for action in (self.from_disc, self.mask_widths):
+            action.setCheckable(True)
+            menu.addAction(action)
         sizes.setMenu(menu)
 
         export = measuring.export
         self.fill(
             self.headline,
             widgets.row(self.view, self.tool),
+            self.trunks,
             self.table,
             widgets.row(
                 *self.in_view.values(), widgets.action_row(actions, "find again", "take back in")
@@ -95,6 +107,10 @@ class MeasurePage(widgets.Page):
     def _refresh(self) -> None:
         result, size = self.measurer.result, self.measurer.size
         lines = display.headline(result) if result else [self.measurer.obstacle, "", ""]
+        if size.source == ESTIMATED:
+            lines = [*lines, "Micrometres are estimated from the disc."]
+        if result and self.workspace.settings.widths == "mask":
+            lines = [*lines, "Widths are those of the labels."]
         if size.problem:
             lines = [*lines, size.problem]
         self.headline.setText("\n".join(lines))
@@ -106,6 +122,16 @@ class MeasurePage(widgets.Page):
             self.pixel_size.setText(known if size.source == "setting" else "")
             self.pixel_size.setPlaceholderText(f"{known} ({size.source})" if known else "unknown")
 
+        self.from_disc.setChecked(bool(document and document.analysis.pixel_sizes.from_disc))
+        self.mask_widths.setChecked(self.workspace.settings.widths == "mask")
+
+        shows_trunks = self.view.currentData() == TRUNKS
+        self.trunks.setVisible(shows_trunks)
+        self.table.setVisible(not shows_trunks)
+        if not shows_trunks:
+            self._fill_table(result)
+
+    def _fill_table(self, result: Measurement | None) -> None:
         scrolled = self.table.verticalScrollBar()
         assert scrolled is not None
         position = scrolled.value()
@@ -180,6 +206,13 @@ class MeasurePage(widgets.Page):
         if path:
             with self.workspace.reporting():
                 self.sizes.use_table(path)
+
+    def _estimate_from_disc(self, wanted: bool) -> None:
+        with self.workspace.reporting():
+            self.sizes.estimate_from_disc(wanted)
+
+    def _use_mask_widths(self, wanted: bool) -> None:
+        self.workspace.settings.widths = "mask" if wanted else "photograph"
 
     def _forget_sizes(self) -> None:
         with self.workspace.reporting():

@@ -18,7 +18,7 @@ class PixelSizeSetter:
     def set(self, text: str) -> None:
         document, size = self.workspace.require_document(), None
         if text.strip():
-            diameter = document.analysis.result("field").diameter
+            diameter = document.analysis.result("frame_field").diameter
             size = check_pixel_size(parse_pixel_size(text), diameter)
         project = document.lookup.project
         if project:
@@ -29,6 +29,14 @@ class PixelSizeSetter:
         whose = "The project's" if project else "This photograph's"
         shown = f"{size:g} µm" if size else "unknown"
         self.workspace.say(f"{whose} pixel size is {shown}.")
+
+    def estimate_from_disc(self, wanted: bool) -> None:
+        document = self.workspace.current
+        project = document.lookup.project if document else self.workspace.project
+        if project:
+            scale.estimate_from_disc(project, wanted)
+        self.workspace.settings.size_from_disc = wanted and project is None
+        self.workspace.take_up_settings()
 
     def use_table(self, path: Path) -> None:
         self.task.start(partial(scale.use_size_table, self._project(), path), self._announce)

@@ -15,11 +15,14 @@ class Study(QObject):
         self.folder = Folder(self.workspace)
         self.walker = Walker(self.folder)
         self.lookahead = Lookahead(self.walker, prediction)
+        prediction.ended.connect(self._note_results)
         prediction.arrived.connect(self._on_segmented)
+
+    def _note_results(self) -> None:
+        if self.workspace.current:
+            self.folder.follow(self.workspace.current)
 
     def _on_segmented(self, was_asked_for: bool) -> None:
         document = self.workspace.current
-        if document and document is self.walker.document:
-            self.folder.follow(document)
-            if not was_asked_for and document.annotation.labels is None:
-                self.walker.advise()
+        if document and not was_asked_for and document.annotation.labels is None:
+            self.walker.advise()

@@ -1,6 +1,8 @@
 """The list of a project's photographs, kept up with what is decided about them."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from qtpy.QtCore import QObject, Signal
@@ -82,7 +84,8 @@ class Folder(QObject):
         self.order = [
             name
             for name, row in self.rows.items()
-            if row.state in states and wanted in f"{name} {row.decisions.note}".casefold()
+            if row.state in states
+            and wanted in f"{name} {row.decisions.note} {row.quality}".casefold()
         ]
         if sort == BY_DOUBT:
             self.order.sort(key=lambda name: -(self.rows[name].doubt or 0))
@@ -101,8 +104,7 @@ class Folder(QObject):
         name = self.workspace.name_in_project(document.lookup)
         if name in self.rows:
             self.note_lookup(name, document.lookup)
-            if document.prediction is not None and document.analysis.peek("doubt") is not None:
-                self.note_doubt(name, document.lookup, document.analysis)
+            self.note_results(name, document.lookup, document.analysis)
 
     def note_lookup(self, name: str, lookup: Lookup) -> None:
         row = self.rows[name]
@@ -113,12 +115,20 @@ class Folder(QObject):
             row.problem = "" if lookup.condition == "ok" else lookup.condition
         self._on_row_changed(name)
 
-    def note_doubt(self, name: str, lookup: Lookup, analysis: Analysis) -> None:
-        row = self.rows[name]
-        row.doubt, row.segmented_with = analysis.result("doubt"), analysis.segmentation.key
-        lookup.place.catalogue.index.note_doubt(
-            lookup.place.identity, row.segmented_with, row.doubt
-        )
+    def note_results(self, name: str, lookup: Lookup, analysis: Analysis) -> None:
+        """Have the row, and the project's index, show what is known of the photograph by now."""
+        row, index, identity = self.rows[name], lookup.place.catalogue.index, lookup.place.identity
+        quality = analysis.peek("quality")
+        if quality:
+            row.quality = ": ".join(filter(None, [quality.grade, quality.cause]))
+            index.note_quality(identity, row.quality)
+        with suppress(RetinaError):  # The model's file is gone.
+            doubt = analysis.peek("doubt")
+            if doubt is not None:
+                # Whether the checks were overruled is no reason to segment it again.
+                settings = replace(analysis.segmentation, checks=True)
+                row.doubt, row.segmented_with = doubt, settings.key
+                index.note_doubt(identity, settings.key, doubt)
         self._on_row_changed(name)
 
     def note_problem(self, name: str, problem: str) -> None:

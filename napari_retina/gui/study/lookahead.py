@@ -28,6 +28,7 @@ class Lookahead(QObject):
         self.task = self.workspace.new_task(for_the_photograph=False)
         self._current_prediction = prediction.task
         self._tried: set[tuple[str, bool]] = set()  # Each is a name, and whether it was kept ready.
+        self._refused: set[str] = set()
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.timeout.connect(self._advance)
@@ -75,8 +76,9 @@ class Lookahead(QObject):
             row, is_kept = self.folder.rows[name], name in neighbours
             if row.problem or name == walker.name or (name, is_kept) in self._tried:
                 continue
+            is_refused = row.quality.startswith("reject") and name in self._refused
             is_due = row.segmented_with != wanted_key and row.state != "ungradable"
-            segments = bool(wanted_key) and is_due and name in coming
+            segments = bool(wanted_key) and is_due and not is_refused and name in coming
             if segments or is_kept:
                 self._tried.add((name, is_kept))
                 inputs = self.workspace.library, project, options, name, walker.ready.get(name)
@@ -92,9 +94,11 @@ class Lookahead(QObject):
             self.folder.note_problem(name, str(outcome))
             return
         self.walker.ready[name] = outcome.analysis
-        with suppress(RetinaError):  # The model's file is gone.
-            if outcome.analysis.peek("doubt") is not None:
-                self.folder.note_doubt(name, outcome.lookup, outcome.analysis)
+        self.folder.note_results(name, outcome.lookup, outcome.analysis)
+        if outcome.refusal:
+            self._refused.add(name)
+        if outcome.refusal and not self.folder.rows[name].quality.startswith("reject"):
+            self.folder.note_problem(name, outcome.refusal)
 
 
 def _get_ready(
@@ -116,8 +120,10 @@ def _get_ready(
     if segments and analysis.recall("doubt") is None:
         load_models(analysis.segmentation)
         try:
+            analysis.result("quality")
             analysis.result("doubt", progress)
-            analysis.result("found_landmarks")
         except RetinaError as error:
-            return prepared if analysis.annotation.labels else error
+            if analysis.annotation.labels is None:
+                return prepared._replace(refusal=str(error))
+    analysis.recall("quality")
     return prepared

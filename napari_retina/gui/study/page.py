@@ -29,7 +29,7 @@ class FolderPage(widgets.Page):
         self.filter, self.sort = widgets.combo_box("filter"), widgets.combo_box("sort")
         self.filter.addItems(FILTERS)
         self.sort.addItems(SORTS)
-        self.search = _line("Search names and notes")
+        self.search = _line("Search names, notes and grades")
         for signal in (self.filter.activated, self.sort.activated, self.search.textEdited):
             signal.connect(self._arrange)
 

@@ -54,7 +54,7 @@ class PhotographList(QAbstractListModel):
 
     def _describe(self, name: str) -> str:
         row, agreement = self.folder.rows[name], self.folder.agreement.get(name)
-        parts = [MARKS.get(row.state, "") + row.state, row.problem]
+        parts = [MARKS.get(row.state, "") + row.state, row.problem, row.quality]
         if agreement:
             dice = agreement["vessel_dice" if np.isnan(agreement["av_dice"]) else "av_dice"]
             parts.append(f"agreement {dice:.2f}")

@@ -14,6 +14,7 @@ from napari_retina.project.results import Options, analysis_of
 class Prepared(NamedTuple):
     lookup: Lookup
     analysis: Analysis
+    refusal: str = ""  # This says why it could not be segmented.
 
 
 def look_up(
@@ -35,6 +36,6 @@ def prepare(
     if analysis.annotation.labels:
         _ = analysis.annotation.labels.array
     with suppress(RetinaError):  # The model's file is gone, which segmenting will say.
-        for result in ("found_landmarks", "prediction", "doubt"):
+        for result in ("survey", "quality", "prediction", "doubt"):
             analysis.recall(result)
     return prepared

@@ -10,7 +10,7 @@ import numpy as np
 from napari.layers import Image
 from qtpy.QtCore import QObject, QTimer, Signal
 
-from napari_retina.analysis.analysis import Analysis
+from napari_retina.analysis.analysis import SETTINGS, Analysis
 from napari_retina.analysis.decisions import Annotation, Decisions, PackedLabels
 from napari_retina.analysis.history import History
 from napari_retina.editing.edit import Edit
@@ -85,7 +85,7 @@ class Document(QObject):
     @property
     def landmarks(self) -> Landmarks | None:
         """None while they are still being looked for."""
-        return self.analysis.result("landmarks") if self.analysis.peek("found_landmarks") else None
+        return self.analysis.result("landmarks") if self.analysis.peek("survey") else None
 
     def decide(
         self,
@@ -141,9 +141,8 @@ class Document(QObject):
             self._is_writing_layer = True
             load_afresh(self.layers.labels, self.labels)
             self._is_writing_layer = False
-        has_other_sizes = self.analysis.pixel_sizes != earlier.pixel_sizes
-        has_other_model = self.analysis.segmentation != earlier.segmentation
-        if self.prediction is not prediction or has_other_sizes or has_other_model:
+        has_other_settings = any(self.analysis.result(n) != earlier.result(n) for n in SETTINGS)
+        if self.prediction is not prediction or has_other_settings:
             self.changed.emit(self.prediction is not prediction)
 
     def note_activity(self) -> None:

@@ -87,8 +87,8 @@ class LiveScene(QObject):
 
         def find(_: Progress) -> None:
             with suppress(RetinaError):  # There is no field of view, which measuring will say.
-                if analysis.recall("found_landmarks") is None:
-                    analysis.result("found_landmarks")
+                if analysis.recall("survey") is None:
+                    analysis.result("survey")
                     exempt_from_collection("torch")
 
         self.locating.start(find, lambda _: self._on_changed())

@@ -1,7 +1,7 @@
 """What the user has chosen in this window. It needs no Qt, and tells of each change."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from psygnal import SignalGroupDescriptor
 
@@ -17,10 +17,19 @@ class Settings:
     model: str | None = None  # This takes the place of the project's model, in this window only.
     device: str = "auto"
     flips: bool = False
+    widths: Literal["photograph", "mask"] = "photograph"
+    size_from_disc: bool = False  # This is for photographs outside any project.
     grader: str = ""
     colour_blind: bool = False
     last_project: str = ""
 
     def options(self) -> Options:
         models = (self.model,) if self.model else None
-        return Options(models, self.flips, self.device, keeps_predictions=True)
+        return Options(
+            models,
+            self.flips,
+            self.device,
+            size_from_disc=self.size_from_disc,
+            widths=self.widths,
+            keeps_predictions=True,
+        )

@@ -27,6 +27,7 @@ from napari_retina.gui.workspace.workspace import Workspace
 
 NO_FOCUS = Qt.FocusPolicy.NoFocus
 PANEL_WIDTH = 360
+UNLIMITED = 2**24 - 1  # This is Qt's largest size for a widget.
 ERROR_STYLE = "background: #a8232d; color: white; padding: 3px; border-radius: 2px"
 
 

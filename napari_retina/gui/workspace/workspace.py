@@ -116,6 +116,7 @@ class Workspace(QObject):
         self.settings.last_project = str(project.folder)
         if project != earlier:
             self.settings.model = None
+            self.settings.size_from_disc = False
             self.project_changed.emit()
 
     def take_up_settings(self) -> None:

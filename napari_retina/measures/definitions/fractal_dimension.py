@@ -33,7 +33,7 @@ def _draw(vessels: ZoneVessels) -> np.ndarray:
         points = scale * (_to_its_forks(centreline) - complex(rows.start, cols.start))
         lines.append(np.column_stack([points.imag, points.real]).astype(np.int32))
     drawn = cv2.polylines(np.zeros_like(inside), lines, isClosed=False, color=1)
-    return (drawn & inside).view(bool)
+    return np.logical_and(drawn, inside)
 
 
 def _to_its_forks(centreline: Centreline) -> np.ndarray:

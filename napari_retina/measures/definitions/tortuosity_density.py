@@ -27,7 +27,7 @@ def _inflections(points: np.ndarray) -> list[int]:
     directions = np.unwrap(np.angle(np.diff(points)))
     is_rising = np.diff(directions) > 0
     candidates = [*np.flatnonzero(is_rising[:-1] != is_rising[1:]) + 1, len(directions) - 1]
-    inflections = []
+    inflections: list[int] = []
     side, lowest, highest = 0, 0, 0
     for index in candidates:
         if directions[index] < directions[lowest]:

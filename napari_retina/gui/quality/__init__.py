@@ -1,0 +1,1 @@
+"""The quality grade of the photograph on show, and overruling it."""
