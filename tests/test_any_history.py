@@ -212,7 +212,8 @@ class Study:
         """Its own files are late, or it took the name of a photograph with labels."""
         gone = [other for other in self.eyes if not other.name and other.saved_as == eye.name]
         took_a_name = any(other.decided.labels is not None for other in gone)
-        return bool(eye.withheld) or (took_a_name and eye.saved_as is None)
+        is_undecided = eye.decided.labels is None and not eye.decided.verdict
+        return bool(eye.withheld) or (took_a_name and is_undecided)
 
     def fresh_figures(self, eye):
         if (eye, eye.decided) not in self.fresh:

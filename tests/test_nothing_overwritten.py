@@ -141,3 +141,11 @@ def test_our_files_are_never_taken_for_photographs(cli, measure, tmp_path, photo
     assert sorted(pictures(photos)) == ["a.png", "a_labels.png", "enh/a.png"]
     assert list(measure(photos).rows) == retina.open_project(photos).photographs() == ["a.tif"]
     assert list(measure(photos / "enh").rows) == ["a.png"]
+
+
+def test_an_ungradable_image_is_withdrawn_even_if_nothing_is_done(export, photos, tmp_path):
+    export("rite")
+    decide(photos / "a.png", lambda annotation: annotation.ungradable("Ada"))
+    decide(photos / "b.png", Annotation.reopened)
+    assert "no image is done" in export("rite").err
+    assert list(pictures(tmp_path / "out")) == ["rite/b.png"]

@@ -1,6 +1,7 @@
 """Decisions follow a photograph's pixels, and no result outlives what it was made from."""
 
 import json
+import os
 import shutil
 import unicodedata
 
@@ -13,8 +14,10 @@ from napari_retina.io.images import write_png
 from napari_retina.jobs.folder import JobFolder
 from napari_retina.jobs.snapshot import from_project, take_snapshot
 from napari_retina.project import identities
+from napari_retina.project.autosave import Autosaver
 from napari_retina.project.library import Library
 from napari_retina.project.listing import list_project, search_project
+from napari_retina.project.project import Project
 from napari_retina.project.scale import set_pixel_size, use_size_table
 from tests.projects import (
     DISC,
@@ -79,6 +82,7 @@ def test_swapped_names_swap_their_decisions_and_sizes(photos, measure, cli, tmp_
     use_size_table(retina.open_project(photos), tmp_path / "sizes.csv")
     before = measure(photos).rows
     swap_names(photos / "site/é.png", photos / "site/b.png")
+    rewrite_metadata(photos / "site/b.png")
     after = measure(photos).rows
     assert after["site/b.png"] == before["site/é.png"] | {"file": "site/b.png"}
     assert after["site/é.png"] == before["site/b.png"] | {"file": "site/é.png"}
@@ -282,3 +286,59 @@ def test_a_resumed_training_refuses_changed_labels_by_name(cli, tmp_path, photog
     )
     assert result.status == 1
     assert "the labels of a.png have changed" in result.err
+
+
+def test_editing_a_copy_leaves_the_renamed_original_alone(photos, tmp_path, labels):
+    (photos / "site/é.png").rename(photos / "z.png")
+    shutil.copyfile(photos / "z.png", photos / "practice.png")
+    os.utime(photos / "z.png", (0, 0))
+    assert retina.export_project(retina.open_project(photos), tmp_path / "out").done == ["z.png"]
+    correct(photos / "practice.png", labels)
+    assert retina.analyse(photos / "z.png").decisions.verdict == "done"
+    assert np.array_equal(own_labels(photos / "z.png"), swapped(labels))
+
+
+def test_both_sides_of_a_sync_conflict_keep_their_labels(photos, tmp_path, labels):
+    theirs = shutil.copytree(photos, tmp_path / "theirs")
+    set_fields(theirs / "site/é.png", note="seen")
+    correct(photos / "site/é.png", labels)
+    record = only(theirs, "decisions/*")
+    shutil.copy(record, photos / "retina-project/decisions" / f"{record.stem} (copy).json")
+    shutil.copy(only(theirs, "labels/*"), photos / "retina-project/labels")
+    lookup = Library().look_up(photos / "site/é.png")
+    versions = [lookup.reading(lookup.match, number).annotation for number in (0, 1)]
+    assert {one.labels.array.tobytes() for one in versions} == {
+        labels.tobytes(),
+        swapped(labels).tobytes(),
+    }
+
+
+def test_a_rename_does_not_get_round_the_lock(photos):
+    first = Autosaver()
+    first.open(Library().look_up(photos / "site/é.png"))
+    (photos / "site/é.png").rename(photos / "z.png")
+    with pytest.raises(retina.RetinaError, match="another window"):
+        Autosaver().open(Library().look_up(photos / "z.png"))
+
+
+def test_a_window_follows_a_project_that_another_saved_elsewhere(photos, tmp_path):
+    saver = Autosaver()
+    claim = saver.open(Library().look_up(photos / "site/é.png"))
+    elsewhere = Project(photos, tmp_path / "elsewhere")
+    elsewhere.establish()
+    Autosaver().move(Library().catalogue(retina.open_project(photos)), elsewhere)
+    elsewhere.remember_place()
+    saver.save(claim, claim.latest.deciding(note="later"))
+    saver.flush()
+    analysis = retina.analyse(photos / "site/é.png")
+    assert (analysis.decisions.note, analysis.row["status"]) == ("later", "ok")
+
+
+def test_nested_projects_give_one_row_and_name_what_left_them(photos, measure, tmp_path):
+    set_pixel_size(retina.open_project(tmp_path), 20)
+    rows = measure(tmp_path).rows
+    for name in ("photos/site/é.png", "photos/site/b.png"):
+        assert rows[name]["pixel_size_um"] == "20.0"
+        assert retina.analyse(tmp_path / name).row["pixel_size_um"] == 20
+    (photos / "site/é.png").rename(tmp_path / "é.png")
+    assert "missing" in measure(tmp_path).rows["photos/site/é.png"]["reasons"]

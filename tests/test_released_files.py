@@ -108,6 +108,7 @@ def test_format_2_follows_a_swap_and_then_new_metadata(format_2, tmp_path, measu
     (photos / "segmented.jpg").rename(photos / "corrected.jpg")
     Image.open(photos / "x").save(photos / "segmented.png")
     (photos / "x").unlink()
+    shutil.rmtree(photos / "retina-project/cache")
     after = measure(photos).rows
     assert after["segmented.png"] == before["corrected.jpg"] | {"file": "segmented.png"}
     assert after["corrected.jpg"] == before["segmented.jpg"] | {"file": "corrected.jpg"}

@@ -49,6 +49,7 @@ class Decisions(Stored):
     # Each is the row and column of a point on one edge of a trunk, and those of one on the other.
     placed_edges: tuple[tuple[float, float, float, float], ...] = ()
     use_anyway: bool = False  # It is segmented and measured whatever the checks say.
+    is_a_new_photograph: bool = False  # It has knowingly taken the name of a labelled one.
     dismissed: tuple[tuple[str, float, float], ...] = ()  # These are review items.
     pixel_size_um: float | None = None  # Only a photograph outside any project is given one.
     edits: int = 0
@@ -57,6 +58,11 @@ class Decisions(Stored):
     @property
     def has_placed_landmarks(self) -> bool:
         return (self.disc, self.fovea) != ("automatic", "automatic")
+
+    @property
+    def is_its_own_photograph(self) -> bool:
+        """Whether a person has said, or shown, that an earlier one of its name no longer counts."""
+        return bool(self.is_a_new_photograph or self.label_source or self.verdict)
 
     @property
     def grader(self) -> str:

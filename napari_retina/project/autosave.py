@@ -57,6 +57,7 @@ class Autosaver:
         self.problem = ""  # This says why the last attempt failed.
         self.failing: Catalogue | None = None
         self.conflicts: list[str] = []  # Photographs that were left got a second version.
+        self.moves: list[tuple[Project | None, Project]] = []  # Saving went on in another folder.
         self._claims: list[Claim] = []
         self._guard = threading.Lock()
         self._writer = ThreadPoolExecutor(1, "autosave")
@@ -72,7 +73,8 @@ class Autosaver:
                     return claim
         lock = _lock(lookup.place)
         try:
-            if lock:
+            # Locking would make the folder anew, if that has gone.
+            if lock and lookup.place.catalogue.folder.is_dir():
                 lock.acquire()
         except Timeout as error:
             raise InUseError("it is open in another window") from error
@@ -142,17 +144,23 @@ class Autosaver:
             name = file.relative_to(old.folder)
             if file.is_file() and name.parts[0] not in ("locks", CACHE_FOLDER, PROJECT_FILE):
                 write_atomically(new.folder / name, file.read_bytes())
+        self._take_along(old, new)
+
+    def _take_along(self, old: Catalogue, new: Project) -> None:
         catalogue = Catalogue(new)
+        self.moves.append((old.project, new))
         for claim in self._claims.copy():
             if claim.place.catalogue.folder == old.folder:
                 if claim.lock:
                     claim.lock.release()
-                claim.lookup = replace(
-                    claim.lookup, place=claim.place._replace(catalogue=catalogue)
-                )
+                place = claim.place._replace(catalogue=catalogue)
+                around = tuple(place if one == claim.place else one for one in claim.lookup.around)
+                claim.lookup = replace(claim.lookup, place=place, around=around)
                 claim.lock = _lock(claim.place)
                 if claim.has_saved or claim.entry:
                     claim.stored = None  # The old folder may have been gone, and nothing copied.
+                if claim.entry:
+                    claim.to_give_up.append(claim.entry)
 
     def _write_all(self) -> None:
         problem = ""
@@ -167,7 +175,13 @@ class Autosaver:
         self.problem = problem
 
     def _write(self, claim: Claim) -> None:
+        old = claim.place.catalogue
+        successor = old.successor()
+        if successor:
+            self._take_along(old, successor)
         annotation, (catalogue, name, identity) = claim.latest, claim.place
+        if claim.entry and claim.entry.name != name and claim.entry.labels_file:
+            self._keep_a_copy(claim, claim.entry)
         if catalogue.project:
             catalogue.project.prepare_for_writing()
         if claim.lock and not claim.lock.is_locked:
@@ -176,11 +190,20 @@ class Autosaver:
             set_aside(catalogue.folder, name or identity.key, claim.to_set_aside[0])
             del claim.to_set_aside[0]
         given_up = claim.to_give_up.copy()
-        entry = write_entry(catalogue.folder, name, identity, annotation, claim.entry, given_up)
+        entry = write_entry(
+            catalogue.folder, name, identity, annotation, claim.entry, given_up, claim.has_saved
+        )
         del claim.to_give_up[: len(given_up)]
         catalogue.entries.put(entry)
         claim.seen.add(_state_of(entry))
         claim.entry, claim.stored, claim.has_saved = entry, annotation, True
+
+    def _keep_a_copy(self, claim: Claim, entry: Entry) -> None:
+        """The entry was saved under another name, and that may have been another copy's."""
+        labels = read_annotation(claim.place.catalogue.folder, entry)[0].labels
+        is_kept = labels and claim.latest.labels and labels.sha256 == claim.latest.labels.sha256
+        if labels and not is_kept and not claim.to_set_aside:
+            claim.to_set_aside.append(labels)
 
     def _release(self, claim: Claim) -> None:
         if claim.has_saved:
@@ -209,5 +232,5 @@ def _lock(place: Place) -> BaseFileLock | None:
     """Drafts are not locked. Two windows that change one make two versions of it."""
     if not place.name:
         return None
-    path = place.catalogue.folder / "locks" / f"{key_of(place.name)}.lock"
+    path = place.catalogue.folder / "locks" / f"{key_of(place.identity.key)}.lock"
     return FileLock(path, timeout=0, thread_local=False)

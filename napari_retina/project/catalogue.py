@@ -13,13 +13,13 @@ from napari_retina.batch.report import Report
 from napari_retina.batch.runner import run_each
 from napari_retina.batch.workers import Workers
 from napari_retina.errors import RetinaError
+from napari_retina.io.fingerprints import file_sha256
 from napari_retina.progress import Progress, ignore_progress
-from napari_retina.project.cache import CACHE_FOLDER
 from napari_retina.project.entries import Entries
 from napari_retina.project.entry import Entry
 from napari_retina.project.home import drafts_folder
 from napari_retina.project.identities import FileIndex, Identity
-from napari_retina.project.project import Project
+from napari_retina.project.project import Project, find_project, is_the_folders_own
 
 
 class Match(NamedTuple):
@@ -33,15 +33,24 @@ class Catalogue:
     def __init__(self, project: Project | None) -> None:
         self.project = project
         self.folder = project.folder if project else drafts_folder()
-        self.index = FileIndex(self.folder / CACHE_FOLDER)
+        self.index = FileIndex(self.folder)
+        self.is_the_folders_own = project is not None and is_the_folders_own(project)
         self.entries = Entries(self.folder, self.index, is_drafts=project is None)
         self._found: dict[str, str] | None = None  # This has a photograph's name for each record.
+        self._checksums: dict[str, str] = {}
         self._searching = threading.Lock()
 
     @cached_property
     def names(self) -> dict[str, None]:
         """The photographs, as they were when this was first asked."""
         return dict.fromkeys(self.project.photographs()) if self.project else {}
+
+    def successor(self) -> Project | None:
+        """Find where the project went, if another window has saved it elsewhere since."""
+        if self.project is None or not self.is_the_folders_own:
+            return None
+        present = find_project(self.project.images)
+        return present if present != self.project else None
 
     def path_of(self, name: str) -> Path:
         assert self.project is not None
@@ -65,9 +74,9 @@ class Catalogue:
         others = self.entries.showing(identity)
         moved = [entry for entry in others if entry.name and not self._is_in_place(entry)]
         # Copies of one photograph that were all renamed are told apart as far as possible.
-        file_name = PurePosixPath(name).name.casefold()
         moved = [e for e in moved if e.identity.sha256 == identity.sha256] or moved
-        moved = [e for e in moved if PurePosixPath(e.name).name.casefold() == file_name] or moved
+        moved = [e for e in moved if _file_name(e.name) == _file_name(name)] or moved
+        moved = [entry for entry in moved if self._heir(entry, name, identity) == name]
         nameless = [entry for entry in others if not entry.name]
         if moved or nameless:
             return Match(_newest_first(moved + nameless))
@@ -114,10 +123,10 @@ class Catalogue:
                 wanted[content].append(entry)
 
         # A file that kept its name in a move is likeliest, and then one that is already known.
-        file_names = {PurePosixPath(entry.name).name.casefold() for entry in waiting}
+        file_names = {_file_name(entry.name) for entry in waiting}
         candidates = sorted(
             self.names,
-            key=lambda n: (PurePosixPath(n).name.casefold() not in file_names, not self.recall(n)),
+            key=lambda n: (_file_name(n) not in file_names, not self.recall(n)),
         )
         items = {name: name for name in candidates}
         for name, identity in run_each(self.identify, items, Report(), progress, Workers()):
@@ -148,9 +157,56 @@ class Catalogue:
         names = {entry.name for entry in gone if entry.name and self.is_lost(entry)}
         return sorted(name for name in names if not os.path.isfile(self.path_of(name)))  # noqa: PTH113
 
+    def earlier_photograph(self, name: str, identity: Identity) -> Entry | None:
+        """Find work that was done under this name, on a photograph that has since gone."""
+        for entry in self.entries.named(name) if name else []:
+            # Without its pixels on record, a verdict may be for this very photograph.
+            is_weighty = entry.labels_file or (
+                entry.decisions.verdict and not entry.identity.pixels
+            )
+            if is_weighty and not _fits(entry, identity) and self.is_lost(entry):
+                return entry
+        return None
+
+    def _heir(self, entry: Entry, name: str, identity: Identity) -> str:
+        """Of a renamed file and its copies, the oldest takes the entry, and the others borrow."""
+        rivals = {name}
+        with suppress(OSError):
+            for other in self._names_by_size.get(self.path_of(name).stat().st_size, []):
+                is_a_copy = other != name and self._sha256(other) == identity.sha256
+                if is_a_copy and not self.own_entries(other, identity):
+                    rivals.add(other)
+            return min(
+                rivals,
+                key=lambda rival: (
+                    _file_name(rival) != _file_name(entry.name),
+                    self.path_of(rival).stat().st_mtime_ns,
+                    self.path_of(rival).stat().st_ino,
+                ),
+            )
+        return name
+
+    @cached_property
+    def _names_by_size(self) -> dict[int, list[str]]:
+        names = defaultdict(list)
+        for name in self.names:
+            with suppress(OSError):
+                names[self.path_of(name).stat().st_size].append(name)
+        return names
+
+    def _sha256(self, name: str) -> str:
+        if name not in self._checksums:
+            known = self.recall(name)
+            self._checksums[name] = known.sha256 if known else file_sha256(self.path_of(name))
+        return self._checksums[name]
+
     def _is_in_place(self, entry: Entry) -> bool:
         identity = self.identify(entry.name) if entry.name in self.names else None
         return identity is not None and _fits(entry, identity)
+
+
+def _file_name(name: str) -> str:
+    return PurePosixPath(name).name.casefold()
 
 
 def _fits(entry: Entry, identity: Identity) -> bool:

@@ -45,6 +45,8 @@ class Entries:
     def put(self, entry: Entry) -> None:
         if not entry.identity.pixels:
             # The older formats name only the file's bytes, whose pixels we may have seen since.
+            if entry.identity.sha256 and not entry.is_current_format:
+                self._index.keep_for_good(entry.identity.sha256)
             pixels = self._index.pixels_of(entry.identity.sha256)
             entry = entry._replace(identity=entry.identity._replace(pixels=pixels))
         with self.guard:

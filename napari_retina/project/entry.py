@@ -1,6 +1,6 @@
 """One version of the decisions about one photograph, as it is stored.
 
-A record, `decisions/STEM.json`, names its labels, `labels/STEM.CHECKSUM.png`. Labels are written
+A record, `decisions/STEM.json`, names its labels, `labels/STEM.NUMBER.png`. Labels are written
 first and never replaced, so replacing the record is the one step that commits a change.
 """
 
@@ -119,8 +119,12 @@ def write_entry(
     annotation: Annotation,
     previous: Entry | None,
     given_up: Sequence[Entry] = (),
+    wrote_previous: bool = False,
 ) -> Entry:
-    """Save over the `previous` entry if it is still as it was read, and otherwise beside it."""
+    """Save over the `previous` entry if it is still as it was read, and otherwise beside it.
+
+    A record names only labels that its own writer wrote, as another machine may delete the others.
+    """
     supersedes = [digest for entry in given_up for digest in (entry.digest, *entry.supersedes)]
     if previous:
         supersedes += previous.supersedes
@@ -128,13 +132,17 @@ def write_entry(
             supersedes.append(previous.digest)  # The older format's files are left as they are.
     replaced = previous if previous and _is_as_it_was_read(folder, previous) else None
     stem = Path(replaced.record).stem if replaced else f"{identity.key}-{uuid.uuid4().hex[:8]}"
-    labels = annotation.labels
+    labels, labels_file = annotation.labels, ""
+    if labels and replaced and wrote_previous and replaced.labels_sha256 == labels.sha256:
+        labels_file = Path(replaced.labels_file).name
+    elif labels:
+        labels_file = f"{stem}.{uuid.uuid4().hex[:8]}.png"
     stored = RecordFile(
         file=name,
         pixels=identity.pixels,
         file_sha256=identity.sha256,
         saved=datetime.now().astimezone().isoformat(timespec="seconds"),
-        labels_file=f"{stem}.{labels.sha256[:12]}.png" if labels else "",
+        labels_file=labels_file,
         labels_sha256=labels.sha256 if labels else "",
         supersedes=tuple(dict.fromkeys(supersedes)),
         decisions=annotation.decisions,
@@ -150,10 +158,14 @@ def write_entry(
             write_atomically(labels_path, labels.png)
         write_versioned(record_path, stored)
     except OSError:
-        if not replaced and not labels_path.is_file():
-            record_path.unlink(missing_ok=True)
+        # Each further attempt would leave more files behind.
+        with suppress(OSError):
+            if labels and not (replaced and replaced.labels_file.endswith(labels_file)):
+                labels_path.unlink(missing_ok=True)
+            if not replaced:
+                record_path.unlink(missing_ok=True)
         raise
-    if replaced and replaced.labels_sha256 not in ("", stored.labels_sha256):
+    if replaced and replaced.labels_file not in ("", f"{LABELS}/{labels_file}"):
         _remove_labels(folder, replaced)
     entry = read_entry(str(folder), stem, [stored.labels_file])
     assert entry is not None
@@ -189,5 +201,9 @@ def _is_as_it_was_read(folder: Path, entry: Entry) -> bool:
 
 def _remove_labels(folder: Path, entry: Entry) -> None:
     with suppress(OSError):  # The change is saved, and a file that stays behind does no harm.
-        if file_sha256(folder / entry.labels_file) == entry.labels_sha256:
-            (folder / entry.labels_file).unlink()
+        labels, record = folder / entry.labels_file, folder / entry.record
+        # Another version, such as a sync client's copy of the record, may name the same file.
+        copies = record.parent.glob(f"{entry.identity.key}*.json")
+        is_shared = any(labels.name.encode() in copy.read_bytes() for copy in copies)
+        if not is_shared and file_sha256(labels) == entry.labels_sha256:
+            labels.unlink()

@@ -128,6 +128,12 @@ def export_project(
     library.save_indexes()
     report.done = [name for name, row in rows.items() if row.get("exported_as")]
     if not report.done and not report.failed:
+        ungradable = {name for name, row in listing.items() if row.state == "ungradable"}
+        earlier = {row["file"] for row in folder.earlier_rows}
+        if earlier & ungradable:  # Those must go, while the last good copies of the others stay.
+            waiting = (earlier & listing.keys()) - ungradable
+            with naming(out):
+                export.finish(rows, dict.fromkeys(waiting, "it is no longer done"))
         raise RetinaError("no image has labels yet" if everything else "no image is done yet")
     with naming(out):
         export.finish(rows, report.failed)

@@ -1,6 +1,7 @@
 """Which photograph a file shows. What is known is cached, so that few files are ever decoded."""
 
 import json
+import os
 import re
 import threading
 import time
@@ -15,10 +16,11 @@ from napari_retina.errors import RetinaError
 from napari_retina.io.atomic import write_atomically
 from napari_retina.io.fingerprints import file_sha256, pixel_id, stamp_of
 from napari_retina.io.images import load_photograph
-from napari_retina.project.cache import sealed, unsealed
+from napari_retina.project.cache import CACHE_FOLDER, sealed, unsealed
 
 INDEX_KEY = "index 2"
 SAVE_SECONDS = 30
+LASTING_FOLDER = "pixels"
 TABLES = ("files", "pixels", "doubts", "grades")
 
 
@@ -53,9 +55,15 @@ class Sighting(NamedTuple):
 class FileIndex:
     """It is part of the cache: without it everything is slower, and nothing is different."""
 
-    def __init__(self, cache_folder: Path) -> None:
-        self._path = cache_folder / "index"
+    def __init__(self, folder: Path) -> None:
+        self._path, self._lasting_folder = folder / CACHE_FOLDER / "index", folder / LASTING_FOLDER
         self._tables = self._read()
+        # These name the pixels of files by their SHA-256. None stands for pixels not yet seen.
+        self._lasting: dict[str, str | None] = {}
+        with suppress(OSError):
+            for name in os.listdir(self._lasting_folder):  # noqa: PTH208 (paths are slower)
+                sha256, _, pixels = name.partition(".")
+                self._lasting[sha256] = identity_in(pixels).pixels
         self._news: dict[str, dict[str, Any]] = {table: {} for table in TABLES}
         self._guard = threading.Lock()
         self._saved = time.monotonic()
@@ -74,6 +82,8 @@ class FileIndex:
             raise RetinaError("it changed while it was being read")
         if sighting.identity.pixels:
             self._note("pixels", sha256, sighting.identity.pixels)
+        if sha256 in self._lasting:
+            self.keep_for_good(sha256)
         if name:
             self._note("files", name, [*stamp, sha256])
         return sighting
@@ -87,7 +97,19 @@ class FileIndex:
         return None
 
     def pixels_of(self, sha256: str) -> str:
-        return self._tables["pixels"].get(sha256, "")
+        return self._lasting.get(sha256) or self._tables["pixels"].get(sha256, "")
+
+    def keep_for_good(self, sha256: str) -> None:
+        """Note a file's pixels outside the cache, now or when they are seen.
+
+        Formats 1 and 2 name only a file's bytes, and once those change nothing else can tell.
+        """
+        pixels = self.pixels_of(sha256)
+        if self._lasting.setdefault(sha256, None) is None and pixels:
+            self._lasting[sha256] = pixels
+            with suppress(OSError):
+                self._lasting_folder.mkdir(exist_ok=True)
+                (self._lasting_folder / f"{sha256}.{pixels}").touch()
 
     def doubt_of(self, identity: Identity) -> tuple[str, float] | None:
         """Get the key of the settings that last segmented a photograph, and their doubt."""

@@ -16,7 +16,7 @@ from napari_retina.io.naming import absolute
 from napari_retina.project.catalogue import Catalogue, Match
 from napari_retina.project.identities import Identity, Sighting
 from napari_retina.project.lookup import MISSING, DicomFacts, Lookup, Place
-from napari_retina.project.project import Project, find_project
+from napari_retina.project.project import Project, find_project, is_the_folders_own
 
 
 class Library:
@@ -46,14 +46,23 @@ class Library:
     def projects_around(self, folder: Path, opened: Project | None = None) -> dict[Project, str]:
         """List those that hold a folder, each with the start of its names for the files there.
 
-        The one that was `opened` comes first, and then the nearest.
+        The nearest comes first. One that was `opened` stands alone if it is a second grader's.
         """
         if (folder, opened) not in self._around:
             self._around[folder, opened] = _projects_around(folder, opened)
         return self._around[folder, opened]
 
+    def projects_within(self, project: Project) -> dict[Project, str]:
+        """List a project and those inside it, each with the start of its photographs' names."""
+        within = {project: ""}
+        for folder in {name.rpartition("/")[0] for name in self.catalogue(project).names}:
+            for other in self.projects_around(project.images / folder, project):
+                if project.images in other.images.parents:
+                    within[other] = f"{other.images.relative_to(project.images).as_posix()}/"
+        return within
+
     def look_up(self, path: Path, opened: Project | None = None) -> Lookup:
-        """Find the decisions about a file. They are in the first project around it that has any."""
+        """Find the decisions about a file. They are in the nearest project that has any."""
         path, drafts = absolute(path), self.catalogue(None)
         around = self.projects_around(path.parent, opened)
         homes = [(self.catalogue(project), start + path.name) for project, start in around.items()]
@@ -67,10 +76,8 @@ class Library:
             return _unseen(path, homes, error)
 
         places = [Place(catalogue, name, sighting.identity) for catalogue, name in homes]
-        place = next((place for place in places if place.match().versions), places[0])
-        if not self._for_a_window and place.earlier_photograph():
-            place.catalogue.search()
-        uses_drafts = around and _is_the_folders_own(next(iter(around)))
+        place = _home(places, opened)
+        uses_drafts = around and first.is_the_folders_own
         lookup = Lookup(
             place,
             _photograph(path, sighting),
@@ -78,8 +85,11 @@ class Library:
             sighting.problem,
             _dicom_facts(path),
             drafts if uses_drafts else None,
+            tuple(places) if around else (),
         )
         read = lookup.reading(place.match())
+        if read.condition == "changed" and not self._for_a_window:
+            place.catalogue.search()
         # What looks like damage may be a save by another window since the project was listed.
         return lookup.reading(place.look_again()) if read.problem else read
 
@@ -100,18 +110,21 @@ def _projects_around(folder: Path, opened: Project | None) -> dict[Project, str]
             if project:
                 below = route.relative_to(ancestor).parts
                 around.setdefault(project, "".join(f"{part}/" for part in below))
-    if opened not in around:
-        return around
-    assert opened is not None
-    first = {opened: around[opened]}
-    return first | around if _is_the_folders_own(opened) else first
+    if opened and opened in around and not is_the_folders_own(opened):
+        return {opened: around[opened]}
+    return around
 
 
-def _is_the_folders_own(project: Project) -> bool:
-    """Any other is a second grader's, who must see nobody else's decisions."""
-    with suppress(RetinaError):
-        return find_project(project.images) == project
-    return False
+def _home(places: list[Place], opened: Project | None) -> Place:
+    """Choose the nearest with labels, else with any decision, else the project that was opened."""
+
+    def claim(place: Place) -> tuple[bool, ...]:
+        versions = place.match().versions
+        has_labels = any(entry.labels_file for entry in versions)
+        has_work = bool(versions or place.earlier_photograph())
+        return has_labels, has_work, not has_work and place.catalogue.project == opened
+
+    return max(places, key=claim)
 
 
 def _undecided(path: Path, drafts: Catalogue) -> Lookup:

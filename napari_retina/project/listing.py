@@ -37,14 +37,14 @@ def list_project(library: Library, project: Project) -> dict[str, ListRow]:
         if folder not in homes_of:
             around = library.projects_around(project.images / folder, project)
             homes_of[folder] = [(library.catalogue(one), start) for one, start in around.items()]
-        glances = (_glance(home, start + file_name) for home, start in homes_of[folder])
-        first = next(glances)
-        is_blank = first.decisions is UNDECIDED and not first.problem
-        decided = (row for row in glances if row.decisions is not UNDECIDED)
-        rows[name] = next(decided, first) if is_blank else first
-    for name in catalogue.missing():
-        newest = max(catalogue.entries.named(name), key=lambda entry: entry.saved)
-        rows[name] = ListRow(newest.decisions, "missing")
+        glances = [_glance(home, start + file_name) for home, start in homes_of[folder]]
+        rows[name] = max(glances, key=_weight) if len(glances) > 1 else glances[0]
+    for inner, start in library.projects_within(project).items():
+        for name in library.catalogue(inner).missing():
+            newest = max(
+                library.catalogue(inner).entries.named(name), key=lambda entry: entry.saved
+            )
+            rows[start + name] = ListRow(newest.decisions, "missing")
     return dict(sorted(rows.items()))
 
 
@@ -59,14 +59,20 @@ def search_project(
         library.catalogue(one).search(progress)
 
 
+def _weight(row: ListRow) -> tuple[bool, ...]:
+    has_work = row.decisions is not UNDECIDED or bool(row.problem)
+    return row.decisions.label_source is not None, has_work, row.doubt is not None
+
+
 def _glance(catalogue: Catalogue, name: str) -> ListRow:
     row, identity = ListRow(), catalogue.recall(name)
     versions = catalogue.entries.named(name)
     if identity:
         match = catalogue.match(name, identity, borrows=False)
-        if not match.versions and any(e.labels_file and catalogue.is_lost(e) for e in versions):
-            row.problem = "changed"
         versions = list(match.versions)
+        is_settled = versions and versions[0].decisions.is_its_own_photograph
+        if not is_settled and catalogue.earlier_photograph(name, identity):
+            row.problem = "changed"
         row.quality = catalogue.index.quality_of(identity)
         doubt = catalogue.index.doubt_of(identity)
         if doubt:

@@ -44,12 +44,7 @@ class Place(NamedTuple):
         return self.match()
 
     def earlier_photograph(self) -> Entry | None:
-        """Find labels that were made under this name for a photograph that has since gone."""
-        named = self.catalogue.entries.named(self.name) if self.name else []
-        if self.catalogue.own_entries(self.name, self.identity):
-            return None
-        labelled = (entry for entry in named if entry.labels_file)
-        return next(filter(self.catalogue.is_lost, labelled), None)
+        return self.catalogue.earlier_photograph(self.name, self.identity)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +55,7 @@ class Lookup:
     file_problem: str = ""  # This says why the file gives no pixels.
     dicom: DicomFacts = field(default_factory=DicomFacts)
     drafts: Catalogue | None = None  # A project's photograph may once have been opened on its own.
+    around: tuple[Place, ...] = ()  # These are in each project around it, nearest first.
 
     # The rest comes from `reading`.
     match: Match = field(default_factory=Match)
@@ -67,6 +63,7 @@ class Lookup:
     entry: Entry | None = None  # A change is saved over this one.
     annotation: Annotation = field(default_factory=Annotation)
     decisions_from: str = ""
+    has_earlier: bool = False  # Another photograph was labelled under this name.
     condition: Condition = "ok"
     problem: str = ""
 
@@ -84,7 +81,7 @@ class Lookup:
     def changed_to(self, annotation: Annotation) -> Self:
         """What it is once a person has decided something here."""
         changed = replace(self, annotation=annotation, decisions_from=self._own_origin)
-        return changed.settled() if self.condition == "changed" else changed
+        return changed._compared_with_the_earlier()
 
     def settled(self) -> Self:
         return replace(self, condition="ok", problem="")
@@ -100,10 +97,15 @@ class Lookup:
         has_had_labels = decisions.label_source or decisions.edits
         if self.drafts and not (has_had_labels or decisions.verdict or read.problem):
             read = read._with_draft(self.drafts)
-        is_unclaimed = not match.versions or match.is_borrowed
-        if is_unclaimed and not self.file_problem and self.place.earlier_photograph():
-            return replace(read, condition="changed", problem=CHANGED)
-        return read
+        has_earlier = not self.file_problem and self.place.earlier_photograph() is not None
+        return replace(read, has_earlier=has_earlier)._compared_with_the_earlier()
+
+    def _compared_with_the_earlier(self) -> Self:
+        if self.condition in ("damaged", "conflict"):
+            return self
+        if self.has_earlier and not self.annotation.decisions.is_its_own_photograph:
+            return replace(self, condition="changed", problem=CHANGED)
+        return self.settled()
 
     def _reading_own(self, match: Match, version: int) -> Self:
         blank = replace(
@@ -152,7 +154,7 @@ class Lookup:
 
     def _with_draft(self, drafts: Catalogue) -> Self:
         place = Place(drafts, "", self.place.identity)
-        draft = Lookup(place, self.photograph).reading(place.match())
+        draft = Lookup(place, self.photograph).reading(place.look_again())
         if not draft.match.versions or (self.match.versions and not draft.annotation.labels):
             return self
         # What was decided in the project itself stands.

@@ -19,8 +19,12 @@ class ModelHistory(Versioned):
     models: tuple[str, ...] = (DEFAULT_MODEL,)
 
 
-def model_in_use(project: Project | None) -> str:
-    return project_models(project)[-1] if project else DEFAULT_MODEL
+def model_in_use(*projects: Project) -> str:
+    """Name the model of the first of these projects that has chosen one."""
+    for project in projects:
+        if (project.folder / HISTORY_FILE).exists():
+            return project_models(project)[-1]
+    return DEFAULT_MODEL
 
 
 def project_models(project: Project) -> list[str]:

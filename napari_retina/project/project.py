@@ -143,6 +143,13 @@ def find_project(images: Path) -> Project | None:
     return None
 
 
+def is_the_folders_own(project: Project) -> bool:
+    """Any other is a second grader's, who must see nobody else's decisions."""
+    with suppress(RetinaError):
+        return find_project(project.images) == project
+    return False
+
+
 def is_project_folder(folder: Path) -> bool:
     marks = (PROJECT_FILE, "decisions", "records", "locks")
     return holds_a_project(folder.name, [name for name in marks if (folder / name).exists()])

@@ -3,7 +3,7 @@
 Nothing else chooses the labels, the disc, the model or the pixel size.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -20,7 +20,7 @@ from napari_retina.project.library import Library
 from napari_retina.project.lookup import Lookup
 from napari_retina.project.models import model_in_use
 from napari_retina.project.project import Project
-from napari_retina.project.scale import Scale, read_scale
+from napari_retina.project.scale import read_scale
 
 
 @dataclass(frozen=True)
@@ -37,32 +37,32 @@ class Options:
     force: bool = False  # Every photograph is segmented and measured, whatever the checks say.
     keeps_predictions: bool = False  # A window does; for a cohort they would fill the disk.
 
-    def segmentation(self, project: Project | None, use_anyway: bool = False) -> Segmentation:
-        models = self.models or (model_in_use(project),)
+    def segmentation(self, projects: Sequence[Project], use_anyway: bool = False) -> Segmentation:
+        models = self.models or (model_in_use(*projects),)
         return Segmentation(models, self.flips, self.device, checks=not (self.force or use_anyway))
 
 
 def analysis_of(lookup: Lookup, options: Options) -> Analysis:
-    project, place = lookup.project, lookup.place
-    scale = read_scale(project) if project else Scale()
+    """Where projects lie inside one another, each setting comes from the nearest that has it."""
+    place, decisions = lookup.place, lookup.annotation.decisions
+    names = {one.catalogue.project: one.name for one in lookup.around if one.catalogue.project}
+    scales = {project: read_scale(project) for project in names}
     if options.listed_sizes is None:
-        listed = scale.listed_size(place.name, place.identity)
+        listed = _first(scales[p].listed_size(name, place.identity) for p, name in names.items())
     else:
         listed = options.listed_sizes.get(lookup.path) if lookup.path else None
-    setting = (
-        options.pixel_size_um or scale.pixel_size_um or lookup.annotation.decisions.pixel_size_um
-    )
+    settings = [scale.pixel_size_um for scale in scales.values()]
+    setting = _first([options.pixel_size_um, *settings, decisions.pixel_size_um])
+    from_disc = options.size_from_disc or any(scale.from_disc for scale in scales.values())
 
     cache = Cache()
-    if project or options.keeps_predictions:
+    if lookup.project or options.keeps_predictions:
         cache = FolderCache(place.catalogue.folder / CACHE_FOLDER, options.keeps_predictions)
     return Analysis(
         lookup.photograph,
         lookup.annotation,
-        options.segmentation(project, lookup.annotation.decisions.use_anyway),
-        PixelSizes(
-            listed, lookup.dicom.pixel_size, setting, options.size_from_disc or scale.from_disc
-        ),
+        options.segmentation(list(names), decisions.use_anyway),
+        PixelSizes(listed, lookup.dicom.pixel_size, setting, from_disc),
         options.widths,
         lookup.dicom.eye,
         name=place.name or (lookup.path.name if lookup.path else ""),
@@ -70,6 +70,10 @@ def analysis_of(lookup: Lookup, options: Options) -> Analysis:
         problem=lookup.obstacle,
         cache=cache,
     )
+
+
+def _first(sizes: Iterable[float | None]) -> float | None:
+    return next(filter(None, sizes), None)
 
 
 def analyse(

@@ -9,9 +9,10 @@ from napari_retina.batch.report import Report
 from napari_retina.batch.runner import run_each
 from napari_retina.batch.workers import Workers
 from napari_retina.errors import RetinaError, naming
-from napari_retina.io.fingerprints import Stamp, file_sha256, stamp_of
+from napari_retina.io.fingerprints import Stamp, stamp_of
 from napari_retina.io.pixel_sizes import match_pixel_sizes, read_pixel_sizes
 from napari_retina.progress import Progress, ignore_progress
+from napari_retina.project.catalogue import Catalogue
 from napari_retina.project.identities import Identity
 from napari_retina.project.project import Project
 from napari_retina.project.versions import Versioned, read_settings, write_versioned
@@ -23,17 +24,18 @@ class Scale(Versioned):
     pixel_size_um: float | None = None  # This is for photographs of which nothing else is known.
     from_disc: bool = False  # If no size is known, it is estimated from the disc.
     by_file: Mapping[str, float] = {}
-    # These are the files that had those names when the table was read, so sizes follow a rename.
-    file_sha256: Mapping[str, str] = {}
+    # These are the photographs that had those names when the table was read.
+    pixels: Mapping[str, str] = {}
 
     def listed_size(self, name: str, identity: Identity) -> float | None:
-        if self.file_sha256.get(name) != identity.sha256:
-            name = self._names_by_content.get(identity.sha256, name)
+        """A size follows its photograph to another name."""
+        if self.pixels.get(name) != identity.pixels:
+            name = self._names_by_pixels.get(identity.pixels, name)
         return self.by_file.get(name)
 
     @cached_property
-    def _names_by_content(self) -> dict[str, str]:
-        return {sha256: name for name, sha256 in self.file_sha256.items()}
+    def _names_by_pixels(self) -> dict[str, str]:
+        return {pixels: name for name, pixels in self.pixels.items()}
 
 
 def read_scale(project: Project) -> Scale:
@@ -57,15 +59,19 @@ def use_size_table(project: Project, table: Path, progress: Progress = ignore_pr
     matched = match_pixel_sizes(read_pixel_sizes(table), names)
     if not matched:
         raise RetinaError(f"{table.name} names none of these photographs.")
-    files = {names[path].as_posix(): path for path in matched}
-    sizes = {name: matched[path] for name, path in files.items()}
-    checksums = dict(run_each(file_sha256, files, Report(), progress, Workers()))
-    _change(project, by_file=sizes, file_sha256=checksums)
+    sizes = {names[path].as_posix(): size for path, size in matched.items()}
+    _change(project, by_file=sizes, pixels={})
+
+    # The sizes hold from here on. This part may have to decode every photograph.
+    catalogue, items = Catalogue(project), {name: name for name in sizes}
+    identities = run_each(catalogue.identify, items, Report(), progress, Workers())
+    _change(project, pixels={name: one.pixels for name, one in identities if one and one.pixels})
+    catalogue.index.save()
     return len(sizes)
 
 
 def forget_size_table(project: Project) -> None:
-    _change(project, by_file={}, file_sha256={})
+    _change(project, by_file={}, pixels={})
 
 
 def _change(project: Project, **fields: object) -> None:

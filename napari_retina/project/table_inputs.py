@@ -28,11 +28,11 @@ def list_items(
     opened = _with_projects(inputs)
     missing: dict[Path, Path] = {}
     for given, project in opened.items():
-        if project:
-            catalogue = library.catalogue(project)
+        for inner, start in library.projects_within(project).items() if project else ():
+            catalogue = library.catalogue(inner)
             if catalogue.missing():
                 catalogue.search()  # They may only have been renamed.
-            missing |= {given / name: Path(name) for name in catalogue.missing()}
+            missing |= {given / (start + name): Path(start + name) for name in catalogue.missing()}
     names = name_inputs(list(opened), [labels] if labels else [], also=missing)
     label_files = _pair_labels(names, labels, notes) if labels else {}
 

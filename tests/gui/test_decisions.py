@@ -267,6 +267,8 @@ def test_a_replaced_photograph_starts_afresh_unless_told(gui, photos, photograph
     gui.press("Use the earlier")
     assert np.array_equal(gui.labels, corrected)
     gui.key("Z", CONTROL)
+    assert "has changed" in saved(gui, photos / "a.png").row["reasons"]
+    gui.press("Keep these")
     fresh = retina.measure(mirrored, gui.labels).values["avr"]
     assert saved(gui, photos / "a.png").row["avr"] == fresh
 
@@ -352,3 +354,36 @@ def test_exported_labels_beside_the_photograph_are_not_listed(gui, photos):
     assert (photos / "a_labels.png").exists()
     open_folder(gui, photos)
     assert list(gui.app.study.folder.rows) == ["a.png", "b.png"]
+
+
+def test_a_draft_gives_way_when_its_folder_is_opened(gui, tmp_path, photograph):
+    photos = write_photographs(tmp_path / "new", photograph, ["a.png", "b.png"])
+    gui.app.opener.open_file(photos / "a.png")
+    gui.wait(lambda: gui.document)
+    painted = paint(gui)
+    open_folder(gui, photos)
+    assert [document.lookup.place.name for document in gui.app.workspace.documents] == ["a.png"]
+    assert np.array_equal(gui.labels, painted)
+
+    (photos / "b.png").rename(photos / "c.png")
+    key(gui, "PageDown")
+    gui.key("W", SHIFT)
+    assert "open the folder again" in gui.message
+
+
+def test_a_second_graders_rescue_leaves_the_folder_to_the_first(gui, photos, tmp_path):
+    first = retina.open_project(photos)
+    gui.app.study.walker.open(photos, tmp_path / "second")
+    settle(gui)
+    (tmp_path / "second/labels").write_text("a file, where a folder should be")
+    painted = paint(gui)
+    gui.wait(gui.panel.not_saved.isVisible)
+    (tmp_path / "rescue").mkdir()
+    gui.app.workspace.autosaver.retry = lambda: None
+    (tmp_path / "second/labels").unlink()
+    gui.answer_file_dialog(tmp_path / "rescue")
+    gui.press("Save elsewhere")
+    assert retina.open_project(photos) == first
+    rescued = retina.open_project(tmp_path / "rescue/retina-project")
+    assert gui.app.workspace.project == rescued
+    assert np.array_equal(own_labels(photos / "a.png", rescued), painted)

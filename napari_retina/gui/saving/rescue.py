@@ -11,7 +11,6 @@ from napari_retina.gui.workspace.actions import Actions
 from napari_retina.gui.workspace.dialogs import ask_for_folder
 from napari_retina.gui.workspace.workspace import Workspace
 from napari_retina.io.finding import PROJECT_FOLDER
-from napari_retina.project.entry import LABELS
 from napari_retina.project.project import Project, is_project_folder
 
 
@@ -27,14 +26,18 @@ def save_elsewhere(workspace: Workspace) -> None:
     with naming(f"Not saved to {chosen}"):
         project = Project(old.project.images if old.project else new, new)
         project.establish()
-        if is_whole:
-            project.remember_place()
         workspace.relocate(old, project)
+        if is_whole and old.is_the_folders_own:
+            project.remember_place()
+        workspace.follow_moves()
     workspace.require_saved()
     if is_whole:
-        workspace.say(f"Now saving to {new}.")
+        workspace.say(f"Now saving to {new}. Others who share the project must open it there.")
     else:
-        workspace.say(f"The open photographs' labels are in {new / LABELS}. Import them later.")
+        workspace.say(
+            f"Your latest work is in {new}. Later, copy the files of its decisions and labels "
+            f"folders into those of {old.folder.name}."
+        )
 
 
 def _unused(parent: Path) -> Path:

@@ -33,9 +33,9 @@ def take_the_earlier_labels(workspace: Workspace) -> None:
     if entry is None:
         raise RetinaError("The earlier labels are no longer there.")
     earlier, damage = read_annotation(place.catalogue.folder, entry)
-    if damage or earlier.labels is None:
+    if damage:
         raise RetinaError(damage)
-    if earlier.labels.array.shape != document.labels.shape:
+    if earlier.labels and earlier.labels.array.shape != document.labels.shape:
         raise RetinaError("The photograph has changed size, so the earlier labels do not fit.")
 
     def take(_: Annotation) -> Annotation:

@@ -70,7 +70,7 @@ class Lookahead(QObject):
 
         options, wanted_key = self.workspace.settings.options(), ""
         with suppress(RetinaError):  # The photograph on show has reported it.
-            wanted_key = options.segmentation(project).key
+            wanted_key = options.segmentation([project]).key
         coming = [*following[:AHEAD], *(self.folder.rows if self.whole_folder else ())]
         for name in [*following[:AHEAD], *neighbours, *coming]:
             row, is_kept = self.folder.rows[name], name in neighbours

@@ -161,6 +161,10 @@ class Walker(QObject):
         project = workspace.require_project()
         with naming(name):
             lookup = workspace.library.look_up(project.images / name, project)
+            if not any(lookup.place.identity):
+                raise RetinaError(
+                    f"{lookup.file_problem}. If it was renamed, open the folder again"
+                )
             with workspace.autosaver.borrowed(lookup) as claim:
                 workspace.autosaver.save(claim, change(claim.latest))
         self.folder.note_lookup(name, claim.lookup)
@@ -190,11 +194,14 @@ class Walker(QObject):
             workspace.switch_to(document)
             self._follow_the_workspace()
             return
+        twins = workspace.documents_showing(lookup)
+        if twins:  # Its draft, a copy or its old name is open, and what that saves may count here.
+            for twin in twins:
+                workspace.close(twin)
+            workspace.autosaver.flush()
+            lookup = lookup.reading(lookup.place.look_again())
         from_projects = [one for one in workspace.documents if one.lookup.project]
         last = self.document or next(reversed(from_projects), None)
-        if last and last.lookup.place.key[:2] == lookup.place.key[:2]:
-            workspace.close(last)  # Its file now shows another photograph, and it holds the lock.
-            workspace.autosaver.flush()
         workspace.show(lookup, prepared.analysis, in_place_of=last)
         workspace.canvas.viewer.reset_view()
 

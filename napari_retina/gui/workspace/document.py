@@ -107,6 +107,9 @@ class Document(QObject):
     def settle(self) -> None:
         """Say that what is on show counts, in place of any other stored version."""
         self.sync()
+        if self.lookup.condition == "changed":
+            self.decide(lambda annotation: annotation.deciding(is_a_new_photograph=True))
+            return
         self._saver.give_up_other_versions(self.claim)
         self._adopt(self.annotation.deciding(edits=self.decisions.edits + 1))
 

@@ -13,15 +13,20 @@ class Histories:
 
     def keep(self, claim: Claim, history: History) -> None:
         if history:
-            self._kept[claim.place.key] = history, _fingerprint(claim.latest)
+            self._kept[_key(claim)] = history, _fingerprint(claim.latest)
         if len(self._kept) > MOST_PHOTOGRAPHS:
             del self._kept[next(iter(self._kept))]
 
     def take(self, claim: Claim) -> History:
         """A history is of no use once someone else has changed the decisions that it leads from."""
-        history, left_with = self._kept.pop(claim.place.key, (History(), None))
+        history, left_with = self._kept.pop(_key(claim), (History(), None))
         return history if history and left_with == _fingerprint(claim.latest) else History()
 
 
 def _fingerprint(annotation: Annotation) -> object:
     return annotation.decisions, annotation.labels and annotation.labels.sha256
+
+
+def _key(claim: Claim) -> object:
+    """The name is no part of it, so that a history follows a rename."""
+    return claim.place.catalogue.folder, claim.place.identity.key

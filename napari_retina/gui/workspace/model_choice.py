@@ -30,7 +30,8 @@ class ModelChoice(QObject):
             return self.workspace.current.analysis.segmentation.models[0]
         with suppress(RetinaError):  # Opening a photograph will say that a setting is damaged.
             options = self.workspace.settings.options()
-            return options.segmentation(self.workspace.project).models[0]
+            project = self.workspace.project
+            return options.segmentation([project] if project else []).models[0]
         return DEFAULT_MODEL
 
     @property

@@ -64,8 +64,9 @@ class Opener:
 
     def _show(self, lookup: Lookup, layer: Image | None = None) -> None:
         workspace = self.workspace
-        twin = workspace.document_at(lookup)
-        if twin:  # One photograph has one set of labels.
+        twins = workspace.documents_showing(lookup)
+        if twins:  # One photograph has one set of labels.
+            twin = twins[0]
             workspace.switch_to(twin)
             workspace.say(f"That photograph is already open, as {twin.layers.image.name}.")
             return

@@ -179,6 +179,11 @@ class Workspace(QObject):
         key = lookup.place.key
         return next((one for one in self.documents if one.lookup.place.key == key), None)
 
+    def documents_showing(self, lookup: Lookup) -> list[Document]:
+        """List those with the same pixels, under whatever name."""
+        key = lookup.photograph.key
+        return [one for one in self.documents if one.lookup.photograph.key == key]
+
     def document_of(self, layer: Layer | None) -> Document | None:
         return next((one for one in self.documents if layer in one.layers), None)
 
@@ -225,9 +230,15 @@ class Workspace(QObject):
         """Copy a project, or the drafts, and save there from now on."""
         self._sync_all()
         self.autosaver.move(old, new)
-        if old.project and old.project == self.project:
-            self.use_project(new, Library(for_a_window=True))
-        self.take_up_settings()
+
+    def follow_moves(self) -> None:
+        """Go on in the folders that this window, or another, has saved projects to."""
+        while self.autosaver.moves:
+            old, new = self.autosaver.moves.pop(0)
+            project = new if old and old == self.project else self.project
+            if project:
+                self.use_project(project, Library(for_a_window=True))
+            self.take_up_settings()
 
     def commit_typing(self) -> None:
         if self.current in self.documents:
@@ -237,6 +248,7 @@ class Workspace(QObject):
         self.commit_typing()
         self._sync_all()
         self.autosaver.flush()
+        self.follow_moves()
         self.library.save_indexes()
 
     def _give_up_layers(self, document: Document | None) -> Layers | None:
@@ -271,6 +283,7 @@ class Workspace(QObject):
 
     def _sync_and_retry(self) -> None:
         self._sync_all()
+        self.follow_moves()
         self.saving_problem.emit(self.autosaver.problem)
         if self.autosaver.problem:
             self.autosaver.retry()
