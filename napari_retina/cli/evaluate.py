@@ -1,3 +1,5 @@
+"""The command that scores label files against a reference."""
+
 import json
 import math
 from collections.abc import Callable
@@ -33,42 +35,51 @@ def evaluate(
     pairing = pair_folders(predictions, reference)
     for path in pairing.unpaired:
         report(f"Not paired: {path}")
+    # Each folder supplies one argument of `score`, and has its own way of being read.
     sources: list[tuple[str, Path | None, Callable[[Path], Any]]] = [
         ("reference", reference, read_labels),
         ("field_of_view", fov, partial(read_labels, coding="mask")),
         ("vessel_probability", probabilities, read_vessel_probability),
     ]
-    companions = {
-        argument: (folder, dict(pair_folders(predictions, folder).pairs), read)
-        for argument, folder, read in sources
-        if folder
-    }
+    partners_in = {}
+    for _, folder, _ in sources:
+        if folder is not None:
+            partners_in[folder] = dict(pair_folders(predictions, folder).pairs)
 
     def score_file(path: Path) -> dict[str, float]:
         arrays = {}
-        for argument, (folder, partners, read) in companions.items():
-            if path not in partners:
+        for argument, folder, read in sources:
+            if folder is None:
+                continue
+            partner = partners_in[folder].get(path)
+            if partner is None:
                 raise RetinaError(f"it has no partner in {folder}")
-            with naming(partners[path]):
-                arrays[argument] = read(partners[path])
+            with naming(partner):
+                arrays[argument] = read(partner)
         return score(read_labels(path), centrelines=True, **arrays)
 
-    outcome, files = Report(), {str(path): path for path, _ in pairing.pairs}
+    outcome = Report()
+    files = {str(path): path for path, _ in pairing.pairs}
     with progress_bar("Scoring") as progress:
         results = [scores for _, scores in run_each(score_file, files, outcome, progress)]
     for line in outcome.lines():
         report(line)
-    failures = len(outcome.failed)
     if not results:
         raise RetinaError("no pair could be scored")
-    means = {key: None if math.isnan(v) else v for key, v in mean_scores(results).items()}
+
+    means = mean_scores(results)
     if as_json:
-        counts = {"images": len(results), "failed": failures}
-        print(json.dumps(means | counts | {"unpaired": list(map(str, pairing.unpaired))}))
+        summary: dict[str, object] = {
+            name: None if math.isnan(mean) else mean for name, mean in means.items()
+        }
+        summary["images"] = len(results)
+        summary["failed"] = len(outcome.failed)
+        summary["unpaired"] = [str(path) for path in pairing.unpaired]
+        print(json.dumps(summary))
     else:
         print(f"{'images':20}{len(results)}")
-        for key, value in means.items():
-            if value is not None:
-                print(f"{key:20}{value:.4f}")
-    if failures:
+        for name, mean in means.items():
+            if not math.isnan(mean):
+                print(f"{name:20}{mean:.4f}")
+    if outcome.failed:
         raise typer.Exit(1)

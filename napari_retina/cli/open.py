@@ -1,3 +1,5 @@
+"""The command that starts napari with the panel."""
+
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -18,7 +20,8 @@ def open_gui(
 ) -> None:
     """Start napari with the panel."""
     if sys.platform == "win32":
-        import torch  # noqa: F401 (its DLLs are reported to fail when Qt's load first)
+        # PyTorch's DLLs are reported to fail to load if Qt's are loaded first.
+        import torch  # noqa: F401
 
     from napari_retina.gui.launch import launch
 

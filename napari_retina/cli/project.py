@@ -52,7 +52,8 @@ def import_(
     from napari_retina.project.project import open_project
 
     with progress_bar("Importing") as progress:
-        outcome = import_labels(open_project(project), labels, coding, overwrite, progress)
+        opened = open_project(project)
+        outcome = import_labels(opened, labels, coding, overwrite, progress)
     _finish(outcome, "imported")
 
 
@@ -68,22 +69,25 @@ def compare(
 
     opened = open_project(project, create=False)
     with progress_bar("Comparing") as progress:
-        agreement, outcome = compare_readers(
-            opened, second_readings(opened, other, coding), progress
-        )
+        readings = second_readings(opened, other, coding)
+        agreement, outcome = compare_readers(opened, readings, progress)
     if not agreement and not outcome.failed:
         raise RetinaError("no image has labels from both readers")
     if as_json:
-        known = {
-            key: {name: None if math.isnan(value) else value for name, value in scores.items()}
-            for key, scores in agreement.items()
-        }
-        print(json.dumps(known))
+        by_file = {file: _nan_as_none(scores) for file, scores in agreement.items()}
+        print(json.dumps(by_file))
     else:
-        print(*(f"{name:12}" for name in AGREEMENT), "file")
-        for key, scores in agreement.items():
-            print(*(f"{value:<12.4f}" for value in scores.values()), key)
+        headings = [f"{name:12}" for name in AGREEMENT]
+        print(*headings, "file")
+        for file, scores in agreement.items():
+            cells = [f"{value:<12.4f}" for value in scores.values()]
+            print(*cells, file)
     _finish(outcome, "compared")
+
+
+def _nan_as_none(scores: dict[str, float]) -> dict[str, float | None]:
+    """Replace NaN, which JSON cannot hold."""
+    return {name: None if math.isnan(value) else value for name, value in scores.items()}
 
 
 def _finish(outcome: "Report", verb: str) -> None:

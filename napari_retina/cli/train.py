@@ -1,3 +1,5 @@
+"""The command that starts a training job and follows it to its end."""
+
 import shutil
 import signal
 import time
@@ -13,6 +15,8 @@ from napari_retina.errors import RetinaError
 
 if TYPE_CHECKING:
     from napari_retina.jobs.folder import JobFolder, Status
+
+INTERRUPTED_STATUS = 130  # Shells give this exit status to a command that Ctrl+C has ended.
 
 
 def train(
@@ -49,7 +53,8 @@ def train(
         raise RetinaError(f"{out} exists; --overwrite replaces it")
     if minutes is not None and not minutes > 0:
         raise RetinaError("--minutes must be above 0")
-    if recipe and not (images or labels or minutes or scratch or advanced or start != "compact"):
+    has_other_settings = images or labels or minutes or scratch or advanced or start != "compact"
+    if recipe and not has_other_settings:
         settings = read_recipe(recipe, data).model_copy(update={"device": device})
     elif images and labels and not recipe:
         source = from_folders(images, labels)
@@ -75,11 +80,12 @@ def train(
         report(f"Wrote {out}")
     if status.state == "failed":
         raise RetinaError(f"{status.message} (the log is {job.log})")
-    if comparison := job.read_comparison():
+    comparison = job.read_comparison()
+    if comparison:
         report(comparison.summary())
     if status.state == "stopped":
         report("Stopped early; the same command resumes.")
-        raise typer.Exit(130)
+        raise typer.Exit(INTERRUPTED_STATUS)
     retry_if_locked(shutil.rmtree)(job.path)  # The process may still have its log open.
 
 
@@ -87,7 +93,7 @@ def _follow(job: "JobFolder") -> "Status":
     """Show the job's progress and log until its process ends."""
     from napari_retina.jobs import process
 
-    previous = signal.signal(signal.SIGINT, lambda *_: process.request_stop(job))
+    previous_handler = signal.signal(signal.SIGINT, lambda *_: process.request_stop(job))
     with Progress(console=console) as bar, job.log.open(encoding="utf-8", errors="replace") as log:
         task = bar.add_task("Preparing", total=1)
         running = True
@@ -101,5 +107,5 @@ def _follow(job: "JobFolder") -> "Status":
             if status.loss is not None:
                 text = f"Step {status.step}, loss {status.loss:.3f}"
                 bar.update(task, completed=status.progress, description=text)
-    signal.signal(signal.SIGINT, previous)
+    signal.signal(signal.SIGINT, previous_handler)
     return status

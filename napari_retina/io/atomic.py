@@ -19,6 +19,7 @@ retry_if_locked = retry(
 
 
 def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
+    """Replace the file with `content`, or leave it as it was if that fails."""
     with replacing(path, durable) as file:
         file.write(content)
 
@@ -30,13 +31,13 @@ def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
     Only a `durable` one is sure to survive a power cut, which means waiting for the disk.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    temporary = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with draft.open("wb") as file:
+        with temporary.open("wb") as file:
             yield file
             file.flush()
             if durable:
                 os.fsync(file.fileno())
-        retry_if_locked(draft.replace)(path)
+        retry_if_locked(temporary.replace)(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

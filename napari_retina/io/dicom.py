@@ -7,31 +7,35 @@ import numpy as np
 from napari_retina.errors import RetinaError
 
 DICOM_SUFFIXES = (".dcm", ".dicom")
+PREAMBLE_BYTES = 128
+SIGNATURE = b"DICM"
 
 
 def is_dicom(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(132)[128:] == b"DICM"
+        start = file.read(PREAMBLE_BYTES + len(SIGNATURE))
+    return start[PREAMBLE_BYTES:] == SIGNATURE
 
 
 def read_size(path: Path) -> tuple[int, int]:
-    """Rows and columns, from the header."""
-    import pydicom  # takes a quarter of a second
+    """Read the numbers of rows and columns from the header."""
+    import pydicom  # This import takes a quarter of a second, so it waits until it is needed.
 
     header = pydicom.dcmread(path, stop_before_pixels=True)
     if "Rows" not in header or "Columns" not in header:
         raise RetinaError("this DICOM file holds no image")
-    if (frames := int(header.get("NumberOfFrames") or 1)) > 1:
+    frames = int(header.get("NumberOfFrames") or 1)
+    if frames > 1:
         raise RetinaError(f"this DICOM file holds {frames} frames, not one photograph")
     return header.Rows, header.Columns
 
 
 def read_dicom(path: Path) -> np.ndarray:
-    """Grey or RGB, with white the highest value."""
+    """Read the pixels as grey or RGB, with white as the highest value."""
     import pydicom
 
     dataset = pydicom.dcmread(path)
-    pixels = dataset.pixel_array  # decompressed, and YBR turned into RGB
+    pixels = dataset.pixel_array  # pydicom decompresses them, and turns YBR into RGB.
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
         return pydicom.pixels.apply_color_lut(pixels, dataset)
     if dataset.PhotometricInterpretation == "MONOCHROME1":
@@ -40,14 +44,17 @@ def read_dicom(path: Path) -> np.ndarray:
 
 
 def read_pixel_size(path: Path) -> float | None:
-    """Micrometres on the retina, if the file is DICOM and its pixels are square."""
+    """Read a pixel's size in micrometres, if the file is DICOM and its pixels are square."""
     if not is_dicom(path):
         return None
     import pydicom
 
     spacing = pydicom.dcmread(path, specific_tags=["PixelSpacing"]).get("PixelSpacing")
-    millimetres = np.ravel(spacing or [0])
+    if not spacing:
+        return None
     # Some cameras write the decimal comma of their country.
-    millimetres = np.array([float(str(number).replace(",", ".")) for number in millimetres])
+    millimetres = np.array([float(str(side).replace(",", ".")) for side in np.ravel(spacing)])
     is_usable = millimetres[0] > 0 and np.allclose(millimetres, millimetres[0], rtol=0.01, atol=0)
-    return round(1000 * float(millimetres.mean()), 4) if is_usable else None
+    if not is_usable:
+        return None
+    return round(1000 * float(millimetres.mean()), 4)

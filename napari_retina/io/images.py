@@ -18,10 +18,13 @@ PathLike = str | os.PathLike[str]
 MOST_PIXELS = 100_000_000
 TOO_LARGE = f"it has more than {MOST_PIXELS // 10**6} megapixels"
 
-TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
-# EXIF orientation: whether to swap the axes, then the steps along rows and columns.
-UPRIGHT = {
+# Each EXIF orientation is undone by swapping the axes or not, and then by these steps along the
+# rows and the columns.
+UPRIGHT = 1
+ORIENTATION_FIXES = {
+    UPRIGHT: (False, 1, 1),
     2: (False, 1, -1),
     3: (False, -1, -1),
     4: (False, -1, 1),
@@ -56,13 +59,14 @@ def load_photograph(source: np.ndarray | PathLike) -> np.ndarray:
     >>> retina.load_photograph(PHOTOGRAPH).shape
     (1411, 1411, 3)
     """
-    return as_photograph(source if isinstance(source, np.ndarray) else read_pixels(source))
+    pixels = source if isinstance(source, np.ndarray) else read_pixels(source)
+    return as_photograph(pixels)
 
 
 def read_pixels(path: PathLike, palette: bool = True) -> np.ndarray:
     """Decode an image file upright, at its own bit depth, as grey or RGB with or without alpha.
 
-    Without `palette`, a file that has one gives its indices.
+    If `palette` is False, a file with a palette gives its indices instead of their colours.
     """
     try:
         pixels, orientation = _decode(Path(path), palette)
@@ -72,45 +76,60 @@ def read_pixels(path: PathLike, palette: bool = True) -> np.ndarray:
         raise RetinaError("it is not an image file, or its header is damaged") from error
     except RetinaError:
         raise
-    except Exception as error:  # each decoder has its own kinds
+    except Exception as error:  # Each decoder raises its own kinds of error.
         cause = getattr(error, "strerror", None) or f"it is truncated or damaged ({error})"
         raise RetinaError(cause) from error
-    swap, row_step, col_step = UPRIGHT.get(orientation, (False, 1, 1))
-    return (pixels.swapaxes(0, 1) if swap else pixels)[::row_step, ::col_step]
+    swap_axes, row_step, col_step = ORIENTATION_FIXES.get(orientation, ORIENTATION_FIXES[UPRIGHT])
+    if swap_axes:
+        pixels = pixels.swapaxes(0, 1)
+    return pixels[::row_step, ::col_step]
 
 
 def _decode(path: Path, palette: bool) -> tuple[np.ndarray, int]:
-    """The stored pixels and the EXIF orientation that they still need."""
+    """Return the stored pixels, and the EXIF orientation that has yet to be applied to them."""
     if dicom.is_dicom(path):
-        _check_size(*dicom.read_size(path))
-        return dicom.read_dicom(path), 1
+        rows, cols = dicom.read_size(path)
+        _check_size(rows, cols)
+        return dicom.read_dicom(path), UPRIGHT
     with path.open("rb") as file:
-        if file.peek(4)[:4] in TIFF_STARTS and (decoded := _decode_tiff(path)):
-            return decoded
+        if file.peek(4).startswith(TIFF_SIGNATURES):
+            decoded = _decode_tiff(path)
+            if decoded is not None:
+                return decoded
         with Image.open(file) as image:
             _check_size(image.height, image.width)
-            return _decode_picture(image, path, palette)
+            return _decode_opened(image, path, palette)
 
 
 def _decode_tiff(path: Path) -> tuple[np.ndarray, int] | None:
-    """Grey and RGB of any depth. Palettes and CMYK are left to Pillow."""
+    """Decode grey and RGB of any depth. Return None for palettes and CMYK, which Pillow reads."""
     with tifffile.TiffFile(path) as tiff:
-        page, series, kinds = tiff.pages.first, tiff.series[0], tifffile.PHOTOMETRIC
-        if page.photometric not in (kinds.RGB, kinds.MINISBLACK) and page.bitspersample != 1:
+        page = tiff.pages.first
+        series = tiff.series[0]
+        grey_or_rgb = (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB)
+        if page.photometric not in grey_or_rgb and page.bitspersample != 1:
             return None
         _check_size(page.imagelength, page.imagewidth)
-        others = {
-            a: n for a, n in zip(series.axes, series.shape, strict=True) if a not in "YX" and n > 1
+
+        extra_axes = {
+            axis: length
+            for axis, length in zip(series.axes, series.shape, strict=True)
+            if axis not in "YX" and length > 1
         }
-        if others and list(others) != ["S"] and others != {"C": 3}:  # ImageJ's colour is "C"
+        # Colour is usually on the axis of samples, "S", but ImageJ stores it as channels, "C".
+        is_colour = list(extra_axes) == ["S"] or extra_axes == {"C": 3}
+        if extra_axes and not is_colour:
             raise RetinaError("it is a stack of several images, not one")
-        if series.size < (tiff.imagej_metadata or {}).get("images", 1) * page.size:
+        imagej_metadata = tiff.imagej_metadata or {}
+        if series.size < imagej_metadata.get("images", 1) * page.size:
             raise OSError("channels are missing")
+
         pixels = series.asarray()
-        for axis in others:
+        for axis in extra_axes:
             pixels = np.moveaxis(pixels, series.axes.index(axis), -1)
-        shape = (page.imagelength, page.imagewidth, *others.values())
-        return pixels.reshape(shape), int(page.tags.valueof("Orientation", 1))
+        shape = (page.imagelength, page.imagewidth, *extra_axes.values())
+        orientation = int(page.tags.valueof("Orientation", UPRIGHT))
+        return pixels.reshape(shape), orientation
 
 
 def _check_size(rows: int, cols: int) -> None:
@@ -118,20 +137,34 @@ def _check_size(rows: int, cols: int) -> None:
         raise RetinaError(TOO_LARGE)
 
 
-def _decode_picture(image: Image.Image, path: Path, palette: bool) -> tuple[np.ndarray, int]:
-    # Pillow cuts 16-bit colour to its top 8 bits, which leaves 16 levels of a 12-bit camera.
+def _decode_opened(image: Image.Image, path: Path, palette: bool) -> tuple[np.ndarray, int]:
+    """Decode a file that Pillow has opened.
+
+    Pillow cuts 16-bit colour to its top 8 bits, which would leave 16 levels of a 12-bit camera.
+    So other libraries decode PNG and PPM.
+    """
     if image.format == "PNG" and palette:
         tags = image.getexif() if "exif" in image.info else Image.Exif()
-        return imagecodecs.png_decode(path.read_bytes()), tags.get(ExifTags.Base.Orientation, 1)
-    orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+        pixels = imagecodecs.png_decode(path.read_bytes())
+        return pixels, tags.get(ExifTags.Base.Orientation, UPRIGHT)
+    orientation = image.getexif().get(ExifTags.Base.Orientation, UPRIGHT)
     if image.format == "PPM":
-        with_depth = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
-        if with_depth is None:
-            raise OSError("too few pixels")
-        return (with_depth[..., ::-1] if with_depth.ndim == 3 else with_depth), 1
-    direct = image.mode.startswith(("RGB", "L", "I", "F")) or not palette
-    pixels = np.asarray(image if direct else image.convert("RGB"))
-    return pixels, 1 if image.format == "TIFF" else orientation  # Pillow turns TIFFs itself
+        return _decode_ppm(path), UPRIGHT
+    if image.format == "TIFF":
+        orientation = UPRIGHT  # Pillow turns a TIFF upright by itself.
+    is_grey_or_rgb = image.mode.startswith(("RGB", "L", "I", "F"))
+    if palette and not is_grey_or_rgb:
+        image = image.convert("RGB")
+    return np.asarray(image), orientation
+
+
+def _decode_ppm(path: Path) -> np.ndarray:
+    pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+    if pixels is None:
+        raise OSError("too few pixels")
+    if pixels.ndim == 3:
+        return pixels[..., ::-1]  # OpenCV gives the channels as blue, green and red.
+    return pixels
 
 
 def write_png(path: Path, pixels: np.ndarray) -> None:
@@ -140,30 +173,45 @@ def write_png(path: Path, pixels: np.ndarray) -> None:
 
 def encode_png(pixels: np.ndarray) -> bytes:
     pixels = np.ascontiguousarray(pixels)
-    png = imagecodecs.PNG
-    return bytes(imagecodecs.png_encode(pixels, 1, filter=png.FILTER.UP, strategy=png.STRATEGY.RLE))
+    encoded = imagecodecs.png_encode(
+        pixels, level=1, filter=imagecodecs.PNG.FILTER.UP, strategy=imagecodecs.PNG.STRATEGY.RLE
+    )
+    return bytes(encoded)
 
 
 def as_photograph(pixels: np.ndarray) -> np.ndarray:
-    """Grey, RGB or RGBA of any bit depth as (rows, cols, 3) uint8. Transparent becomes black."""
+    """Turn grey, RGB or RGBA of any depth into (rows, cols, 3) uint8, black where transparent."""
     channels = pixels[..., None] if pixels.ndim == 2 else pixels
     if channels.ndim != 3 or channels.shape[2] > 4 or channels.size == 0:
         raise RetinaError(f"a photograph has the shape (rows, cols, 3), not {pixels.shape}")
     _check_size(*channels.shape[:2])
-    if channels.shape[2] in (2, 4):
+    has_alpha = channels.shape[2] in (2, 4)
+    if has_alpha:
         alpha = channels[..., -1:]
-        channels = channels[..., :-1] * (alpha >= alpha.max() / 2)
+        is_opaque = alpha >= alpha.max() / 2
+        channels = channels[..., :-1] * is_opaque
     channels = np.ascontiguousarray(_to_8_bits(channels))
-    return channels if channels.shape[2] == 3 else cv2.cvtColor(channels, cv2.COLOR_GRAY2RGB)
+    if channels.shape[2] == 3:
+        return channels
+    return cv2.cvtColor(channels, cv2.COLOR_GRAY2RGB)
 
 
 def _to_8_bits(pixels: np.ndarray) -> np.ndarray:
     if pixels.dtype == np.uint8:
         return pixels
-    values = np.maximum(np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0), 0)
-    # Cameras store 10, 12 or 14 bits in 16, and floats run to 1 or to 255.
-    brightest = values.max()
-    whites = (1.5, 255, 1023, 4095, 16383, 65535, brightest)
-    white = next(white for white in whites if brightest <= white)
-    values *= 255 / (max(1, brightest) if white == 1.5 else white)
+    values = np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0)
+    values = np.maximum(values, 0)
+    values *= 255 / _white_level(values.max())
     return np.rint(values).astype(np.uint8)
+
+
+def _white_level(brightest: float) -> float:
+    """Guess which value stands for white, from the brightest one in the image."""
+    if brightest <= 1.5:  # These are floats that run to 1, and may overshoot a little.
+        return max(1, brightest)
+    # Other floats run to 255, and cameras store 10, 12 or 14 bits in 16.
+    for bits in (8, 10, 12, 14, 16):
+        white = 2**bits - 1
+        if brightest <= white:
+            return white
+    return brightest

@@ -6,21 +6,26 @@ A third mask, of all vessels, is optional.
 import re
 from pathlib import Path
 
-WORDS = [
+# The names of a set use either the singular or the plural for all of its structures.
+SPELLINGS = [
     {"artery": "artery", "vein": "vein", "vessel": "vessel"},
     {"artery": "arteries", "vein": "veins", "vessel": "vessels"},
 ]
 
 
 def mask_set(path: Path) -> dict[str, Path]:
-    """The files, by structure, of the set that a file is named as part of; else nothing."""
+    """Find the files of the set that `path` belongs to, by structure. Without one, give {}."""
     text = path.absolute().as_posix()
-    for words in WORDS:
-        for match in reversed(list(_word(words).finditer(text))):
-            style = str.upper if match[0].isupper() else str.title if match[0].istitle() else str
-            before, after = text[: match.start()], text[match.end() :]
-            files = {name: Path(before + style(word) + after) for name, word in words.items()}
-            files = {name: file for name, file in files.items() if file.is_file()}
+    for words in SPELLINGS:
+        matches = list(_pattern_for(words).finditer(text))
+        for match in reversed(matches):  # The word nearest to the file's name is tried first.
+            before = text[: match.start()]
+            after = text[match.end() :]
+            files = {}
+            for structure, word in words.items():
+                file = Path(before + _in_case_of(match[0], word) + after)
+                if file.is_file():
+                    files[structure] = file
             if "artery" in files and "vein" in files:
                 return files
     return {}
@@ -28,17 +33,36 @@ def mask_set(path: Path) -> dict[str, Path]:
 
 def one_name_for_each_set(folder: Path, names: list[str]) -> dict[Path, Path]:
     """Map label files to names for pairing. A set counts once, under its name without the word."""
-    result, root = {}, folder.absolute()
+    root = folder.absolute()
+    pairing_names = {}
     for name in names:
-        path, files = folder / name, mask_set(folder / name)
+        path = folder / name
+        files = mask_set(path)
         if not files:
-            result[path] = Path(name)
+            pairing_names[path] = Path(name)
+        # The artery mask stands for its set, unless it lies outside the folder.
         elif path.samefile(files["artery"]) or not files["artery"].is_relative_to(root):
-            for words in WORDS:
-                name = _word(words).sub("", name)
-            result[path] = Path(*filter(None, (part.strip("_- ") for part in name.split("/"))))
-    return result
+            pairing_names[path] = _without_structure_words(name)
+    return pairing_names
 
 
-def _word(words: dict[str, str]) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{'|'.join(words.values())})(?![a-z])", re.IGNORECASE)
+def _without_structure_words(name: str) -> Path:
+    for words in SPELLINGS:
+        name = _pattern_for(words).sub("", name)
+    parts = [part.strip("_- ") for part in name.split("/")]
+    return Path(*parts)  # Path drops the parts that have become empty.
+
+
+def _in_case_of(example: str, word: str) -> str:
+    """Write a lower-case word with capitals where the example has them."""
+    if example.isupper():
+        return word.upper()
+    if example.istitle():
+        return word.title()
+    return word
+
+
+def _pattern_for(words: dict[str, str]) -> re.Pattern[str]:
+    """Match any of the words, in any case, unless it is part of a longer word."""
+    alternatives = "|".join(words.values())
+    return re.compile(rf"(?<![a-z])(?:{alternatives})(?![a-z])", re.IGNORECASE)

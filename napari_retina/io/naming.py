@@ -13,13 +13,23 @@ from napari_retina.io.finding import find_photograph_names, without_image_suffix
 
 
 def result_names(names: Sequence[Path]) -> list[Path]:
-    """`a/eye.jpg` gives `a/eye.png`, unless another name shares its stem: then `a/eye.jpg.png`."""
+    """Name a PNG file for each photograph.
+
+    `a/eye.jpg` gives `a/eye.png`, or `a/eye.jpg.png` if another name has the same stem.
+    """
     results = [name.with_name(without_image_suffix(name) + ".png") for name in names]
-    while clashes := [i for i in _clashing(results) if results[i].stem != names[i].name]:
-        for index in clashes:
+    # A lengthened name may clash with yet another, so this is repeated.
+    while True:
+        too_short = [
+            index for index in _clashing(results) if results[index].stem != names[index].name
+        ]
+        if not too_short:
+            break
+        for index in too_short:
             results[index] = names[index].with_name(names[index].name + ".png")
-    for count, index in enumerate(_clashing(results), 1):  # names that differ in case alone
-        results[index] = results[index].with_suffix(f".{count}.png")
+    # Names that still clash differ in case alone, and are numbered.
+    for number, index in enumerate(_clashing(results), start=1):
+        results[index] = results[index].with_suffix(f".{number}.png")
     return results
 
 
@@ -32,42 +42,59 @@ def name_inputs(
     A file that several links to its folder lead to is named once.
     """
     found: list[tuple[Path, Path]] = []
-    for given in map(absolute, inputs):
-        if not given.is_dir():
-            found.append((given, Path(given.name)))
-            continue
-        inside = [folder for folder in map(absolute, outputs) if given in folder.parents]
-        skipped = tuple(f"{folder.relative_to(given).as_posix()}/" for folder in inside)
-        for name in find_photograph_names(given):
-            if not name.startswith(skipped):
-                found.append((given / name, Path(name)))
-    found += (also or {}).items()
+    for given in inputs:
+        found.extend(_find_files(absolute(given), outputs))
+    if also:
+        found.extend(also.items())
 
     real_folder = cache(Path.resolve)
-    first_found: dict[tuple[Path, str], tuple[Path, Path]] = {}
-    for path, relative in found:
-        first_found.setdefault((real_folder(path.parent), path.name), (path, relative))
-    names = dict(first_found.values())
+    seen = set()
+    names = {}
+    for path, name in found:
+        real_place = (real_folder(path.parent), path.name)
+        if real_place not in seen:
+            seen.add(real_place)
+            names[path] = name
     if not names:
-        raise RetinaError(f"there are no image files in {', '.join(map(str, inputs))}")
-
-    # Files of the same name under two inputs keep enough of their folders to be told apart.
-    twins: set[Path] = set()
-    while max((repeats := Counter(names.values())).values()) > 1:
-        twins |= {path for path, name in names.items() if repeats[name] > 1}
-        # A Windows drive counts as a folder.
-        whole = {path: Path(re.sub(r"\W", "", path.anchor), *path.parts[1:]) for path in twins}
-        common = os.path.commonpath(list(whole.values()))
-        names |= {path: full.relative_to(common) for path, full in whole.items()}
-    return names
+        listed = ", ".join(str(given) for given in inputs)
+        raise RetinaError(f"there are no image files in {listed}")
+    return _made_unique(names)
 
 
 def absolute(path: Path) -> Path:
+    """Make a path absolute and remove any `..`, without following links."""
     return Path(os.path.normpath(path.absolute()))
 
 
+def _find_files(given: Path, outputs: Sequence[Path]) -> list[tuple[Path, Path]]:
+    """List a file, or a folder's photographs outside `outputs`, each with its relative name."""
+    if not given.is_dir():
+        return [(given, Path(given.name))]
+    inner_outputs = [folder for folder in map(absolute, outputs) if given in folder.parents]
+    skipped = tuple(f"{folder.relative_to(given).as_posix()}/" for folder in inner_outputs)
+    names = find_photograph_names(given)
+    return [(given / name, Path(name)) for name in names if not name.startswith(skipped)]
+
+
+def _made_unique(names: dict[Path, Path]) -> dict[Path, Path]:
+    """Give files that share a name enough of their folders to be told apart."""
+    names = dict(names)
+    full_names: dict[Path, Path] = {}  # This holds every file whose name has clashed so far.
+    while True:
+        counts = Counter(names.values())
+        clashing = [path for path, name in names.items() if counts[name] > 1]
+        if not clashing:
+            return names
+        for path in clashing:
+            drive = re.sub(r"\W", "", path.anchor)  # A Windows drive counts as a folder.
+            full_names[path] = Path(drive, *path.parts[1:])
+        common_folder = os.path.commonpath(list(full_names.values()))
+        for path, full_name in full_names.items():
+            names[path] = full_name.relative_to(common_folder)
+
+
 def _clashing(paths: Sequence[Path]) -> list[int]:
-    """Indices of the paths that are one file on Windows or macOS."""
+    """List the indices of the paths that would be the same file on Windows or macOS."""
     keys = [unicodedata.normalize("NFC", str(path)).casefold() for path in paths]
     counts = Counter(keys)
     return [index for index, key in enumerate(keys) if counts[key] > 1]

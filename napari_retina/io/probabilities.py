@@ -16,6 +16,6 @@ def encode_probabilities(maps: dict[str, np.ndarray]) -> bytes:
 
 
 def read_vessel_probability(path: Path) -> np.ndarray:
-    """The green channel, or the only one, in the file's own units."""
+    """Read the green channel, or the only one, in the file's own units."""
     pixels = read_pixels(path)
     return pixels if pixels.ndim == 2 else pixels[..., 1]

@@ -12,10 +12,15 @@ from napari_retina.io.atomic import replacing
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 MOST_BYTES = 50 * 10**6
 SIGNIFICANT_DIGITS = 6
+DELIMITERS = ("\t", ";", "|", ",")  # The comma comes last, as it may be the decimal mark.
+
+# A spreadsheet would read text that starts so as a formula, or would drop its first character.
+FORMULA_START = re.compile(r"[\s=+\-@']")
+NUMBER_OR_DATE = re.compile(r"[\d.,/:\-+eE% ]*\d%?")
 
 
 def read_rows(path: Path) -> list[tuple[int, list[str]]]:
-    """The rows that are not blank, each with its line number, of a CSV file or a first sheet."""
+    """Read the rows of a CSV file or a first sheet that are not blank, with their line numbers."""
     if path.stat().st_size > MOST_BYTES:
         raise RetinaError(f"a table may have {MOST_BYTES // 10**6} MB at most")
     rows = _read_workbook(path) if path.suffix.lower() in WORKBOOK_SUFFIXES else _read_text(path)
@@ -31,7 +36,12 @@ def _read_workbook(path: Path) -> list[list[str]]:
             rows = sheet.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise RetinaError(f"it is damaged or is no workbook ({error})") from error
-    return [[f"{c:.15g}" if isinstance(c, float) else str(c) for c in row] for row in rows]
+    return [[_cell_text(cell) for cell in row] for row in rows]
+
+
+def _cell_text(cell: object) -> str:
+    """Write a workbook's cell as a spreadsheet shows it, so that 12.0 becomes 12."""
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
 
 
 def _read_text(path: Path) -> list[list[str]]:
@@ -44,24 +54,31 @@ def _read_text(path: Path) -> list[list[str]]:
         lines = io.StringIO(text, newline="")
         return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
 
-    try:  # the comma comes last, as it may be the decimal mark
-        return max(map(rows_with, "\t;|,"), key=lambda rows: sum(len(row) > 1 for row in rows))
+    def count_split_rows(rows: list[list[str]]) -> int:
+        return sum(len(row) > 1 for row in rows)
+
+    try:
+        readings = (rows_with(delimiter) for delimiter in DELIMITERS)
+        return max(readings, key=count_split_rows)
     except csv.Error as error:
         raise RetinaError(f"it is no table ({error})") from error
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    """A CSV file whose text a spreadsheet takes for neither a formula, a number nor a date."""
-
-    def cell(value: object) -> object:
-        if isinstance(value, float):
-            return float(f"{value:.{SIGNIFICANT_DIGITS}g}")
-        is_risky = isinstance(value, str) and re.match(r"[\s=+\-@']|[\d.,/:\-+eE% ]*\d%?\Z", value)
-        return f"'{value}" if is_risky else value
-
+    """Write a CSV file whose text a spreadsheet takes for no formula, number or date."""
     with replacing(path) as file:
-        text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
+        text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="backslashreplace", newline="")
         writer = csv.DictWriter(text, columns)
         writer.writeheader()
-        writer.writerows({column: cell(value) for column, value in row.items()} for row in rows)
-        text.detach()
+        for row in rows:
+            writer.writerow({column: _as_cell(value) for column, value in row.items()})
+        text.detach()  # This flushes the text, and leaves the file open for `replacing`.
+
+
+def _as_cell(value: object) -> object:
+    """Round a float, and put an apostrophe before text that a spreadsheet would interpret."""
+    if isinstance(value, float):
+        return float(f"{value:.{SIGNIFICANT_DIGITS}g}")
+    if isinstance(value, str) and (FORMULA_START.match(value) or NUMBER_OR_DATE.fullmatch(value)):
+        return f"'{value}"
+    return value

@@ -18,11 +18,13 @@ from napari_retina.models.card import Record
 
 
 class Status(Record):
+    """One report from the training process."""
+
     state: Literal["preparing", "training", "finished", "stopped", "failed"] = "preparing"
     progress: float = 0
     step: int = 0
     loss: float | None = None
-    score: float | None = None  # of a validation that has just been made
+    score: float | None = None  # This is set only in the report that follows a validation.
     seconds_left: float = 0
     message: str = ""
 
@@ -57,7 +59,7 @@ class JobFolder:
 
     @property
     def rival_model(self) -> Path:
-        """The one to beat."""
+        """The model that the new one is compared with."""
         return self.path / "rival.safetensors"
 
     @property
@@ -81,28 +83,26 @@ class JobFolder:
         return self.path / "comparison.json"
 
     def picture(self, index: int) -> Path:
-        """Of a validation image: before, after, and the labels."""
+        """Name the picture that shows a validation image before, after and as labelled."""
         return self.path / "pictures" / f"{index}.png"
 
     def lock(self, timeout: float) -> FileLock:
-        """Held by the training process for as long as it lives."""
+        """Return the lock that the training process holds for as long as it lives."""
         return FileLock(self.path / "lock", timeout=timeout)
 
     def read_recipe(self) -> Recipe:
         return Recipe.model_validate_json(self.recipe_file.read_bytes())
 
     def write_recipe(self, recipe: Recipe) -> None:
-        """With copies of the models that it names, which may be replaced before a resume."""
-        rival = recipe.compare_with or recipe.start_from
-        for source, copy in [(recipe.start_from, self.start_model), (rival, self.rival_model)]:
-            if not self.checkpoint.exists():
-                copy.unlink(missing_ok=True)
-                if source is not None:
-                    write_atomically(copy, source.read_bytes())
+        """Write the recipe, and copy its models, as the originals may change before a resume."""
+        if not self.checkpoint.exists():
+            _copy_model(recipe.start_from, self.start_model)
+            _copy_model(recipe.compare_with or recipe.start_from, self.rival_model)
         write_atomically(self.recipe_file, recipe.model_dump_json(indent=2).encode())
 
     def read_status(self) -> Status:
-        return Status.model_validate_json(retry_if_locked(self.status_file.read_bytes)())
+        read_bytes = retry_if_locked(self.status_file.read_bytes)
+        return Status.model_validate_json(read_bytes())
 
     def write_status(self, status: Status) -> None:
         write_atomically(self.status_file, status.model_dump_json().encode())
@@ -111,10 +111,12 @@ class JobFolder:
                 history.write("\n" + status.model_dump_json())
 
     def read_history(self) -> list[Status]:
-        """The reports so far, less those that a resumed run went back on."""
+        """Read the reports so far, without those of steps that a resumed run has taken again."""
+        if not self.history_file.exists():
+            return []
         history: list[Status] = []
-        for line in self.history_file.read_bytes().split() if self.history_file.exists() else []:
-            with suppress(ValidationError):  # half written
+        for line in self.history_file.read_bytes().split():
+            with suppress(ValidationError):  # A line may be only half written.
                 status = Status.model_validate_json(line)
                 while history and history[-1].step > status.step:
                     history.pop()
@@ -125,3 +127,10 @@ class JobFolder:
         if not self.comparison_file.exists():
             return None
         return Comparison.model_validate_json(self.comparison_file.read_bytes())
+
+
+def _copy_model(source: Path | None, copy: Path) -> None:
+    """Replace an earlier copy, or just remove it if there is no source."""
+    copy.unlink(missing_ok=True)
+    if source is not None:
+        write_atomically(copy, source.read_bytes())

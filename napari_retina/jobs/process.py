@@ -13,9 +13,10 @@ from napari_retina.errors import RetinaError
 from napari_retina.jobs.folder import JobFolder, Status
 from napari_retina.jobs.recipe import Recipe
 
-# glibc would return each step's tensors to the system and fault them in again.
+# Without these, glibc returns each step's memory to the system and is slow to get it back.
 KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**32), "MALLOC_MMAP_THRESHOLD_": str(2**30)}
 WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")
+LOWEST_PRIORITY = 19
 
 
 def start(job: JobFolder, recipe: Recipe) -> None:
@@ -31,23 +32,33 @@ def start(job: JobFolder, recipe: Recipe) -> None:
     job.write_status(Status())
     for outdated in (job.stop_request, job.comparison_file):
         outdated.unlink(missing_ok=True)
+    process = _launch(job)
+    # Until the process holds its lock, a watcher would take it for dead.
+    while process.poll() is None and not is_running(job):
+        time.sleep(0.05)
+
+
+def _launch(job: JobFolder) -> subprocess.Popen[bytes]:
+    """Start the process at a low priority, so that clicks in the GUI stay quick."""
+    environment = KEEP_FREED_MEMORY | dict(os.environ, PYTHONIOENCODING="utf-8")
+    creation_flags = sum(getattr(subprocess, flag, 0) for flag in WINDOWS_FLAGS)
     with job.log.open("ab") as log:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "napari_retina.training", str(job.path)],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            env=KEEP_FREED_MEMORY | dict(os.environ, PYTHONIOENCODING="utf-8"),
-            # Out of the terminal's reach: its own group on POSIX, its own hidden console on
-            # Windows. With setsid, Linux would give it a fair share whatever its priority.
+            env=environment,
+            # The terminal's signals must not reach the process, so it gets its own group on POSIX
+            # and its own hidden console on Windows. setsid is not used, because Linux would then
+            # give it a fair share of the CPU whatever its priority.
             process_group=0,
-            creationflags=sum(getattr(subprocess, flag, 0) for flag in WINDOWS_FLAGS),
+            creationflags=creation_flags,
         )
     if psutil.POSIX:
-        with suppress(psutil.Error):  # below the GUI, whose clicks must stay quick
-            psutil.Process(process.pid).nice(19)
-    while process.poll() is None and not is_running(job):
-        time.sleep(0.05)
+        with suppress(psutil.Error):
+            psutil.Process(process.pid).nice(LOWEST_PRIORITY)
+    return process
 
 
 def request_stop(job: JobFolder) -> None:
@@ -65,7 +76,7 @@ def is_running(job: JobFolder) -> bool:
 
 
 def current_status(job: JobFolder) -> Status:
-    """The last report, or "failed" if the process died without one."""
+    """Return the last report, marked as failed if the process died before it had ended."""
     running = is_running(job)
     status = job.read_status()
     if not running and status.state in ("preparing", "training"):

@@ -27,44 +27,52 @@ from napari_retina.vessels.scores import Scores, score
 
 
 class Inspector(QObject):
+    """Makes the layers that the Inspect tab offers."""
+
     scored = Signal(dict)
 
     def __init__(self, workspace: Workspace, models: ModelChoice) -> None:
         super().__init__()
-        self.workspace, self.models = workspace, models
+        self.workspace = workspace
+        self.models = models
         self.task = workspace.new_task()
-        self._enhancement: tuple[str, dict[str, float]] = ("vessels", {})
+        self._last_method = "vessels"
+        self._last_settings: dict[str, float] = {}
         self._stays_enhanced = False  # This holds from one photograph to the next.
         workspace.switched.connect(self._on_switched)
 
     def enhance(self, method: str, **settings: float) -> None:
         document = self.workspace.require_document()
-        self._enhancement, self._stays_enhanced = (method, settings), True
+        self._last_method = method
+        self._last_settings = settings
+        self._stays_enhanced = True
 
         def show(view: np.ndarray) -> None:
             self._hide_enhanced(document)
-            name, place = f"{ENHANCED}: {method}", document.layers.placement()
-            layer = partial(Image, view, rgb=True, name=name, **place)
+            placement = document.layers.placement()
+            make_layer = partial(Image, view, rgb=True, name=f"{ENHANCED}: {method}", **placement)
             self.workspace.canvas.show_soon(
-                document, [layer], "photograph", lambda: self._stays_enhanced
+                document, [make_layer], "photograph", is_wanted=lambda: self._stays_enhanced
             )
 
         self._start(partial(ENHANCEMENTS[method], document.photograph, **settings), show)
 
     def flip(self) -> None:
         """Flip between the original and the last enhancement, which is made if need be."""
-        document, (method, settings) = self.workspace.require_document(), self._enhancement
-        self._stays_enhanced = not self._hide_enhanced(document)
-        if not self._stays_enhanced:
+        document = self.workspace.require_document()
+        was_enhanced = self._hide_enhanced(document)
+        self._stays_enhanced = not was_enhanced
+        if was_enhanced:
             return
-        layer = document.layers.derived.get(f"{ENHANCED}: {method}")
+        layer = document.layers.derived.get(f"{ENHANCED}: {self._last_method}")
         if layer is not None:
             layer.visible = True
         else:
-            self.enhance(method, **settings)
+            self.enhance(self._last_method, **self._last_settings)
 
     def orientations(self, learned: bool, size: int) -> None:
-        document, model = self.workspace.require_document(), None
+        document = self.workspace.require_document()
+        model = None
         if learned:
             chosen = self.models.in_use
             is_avtoponet = read_card(model_path(chosen)).design.architecture == "avtoponet"
@@ -76,20 +84,23 @@ class Inspector(QObject):
 
         def show(result: tuple[OrientationResponses, np.ndarray]) -> None:
             responses, picture = result
-            place = document.layers.placement_of(responses.frame)
-            hues = partial(Image, picture, rgb=True, name="orientation as hue", **place)
-            stack = partial(
+            placement = document.layers.placement_of(responses.frame)
+            make_hues = partial(Image, picture, rgb=True, name="orientation as hue", **placement)
+
+            # The stack has one more axis than the photograph, for the angle.
+            angle_axis = f"angle ×{responses.angles[1]:.0f}°"
+            stack_placement = placement | {"units": ("pixel", *placement["units"])}
+            sample = responses.stack[:, ::8, ::8]
+            upper_limit = np.percentile(sample, 99.9) + 1e-6  # The two limits must differ.
+            make_stack = partial(
                 Image,
                 responses.stack,
                 name="orientation responses",
-                contrast_limits=(0, np.percentile(responses.stack[:, ::8, ::8], 99.9) + 1e-6),
-                axis_labels=(
-                    f"angle ×{responses.angles[1]:.0f}°",
-                    *document.layers.image.axis_labels,
-                ),
-                **(place | {"units": ("pixel", *place["units"])}),
+                contrast_limits=(0, upper_limit),
+                axis_labels=(angle_axis, *document.layers.image.axis_labels),
+                **stack_placement,
             )
-            self.workspace.canvas.show_soon(document, [hues, stack], "above labels")
+            self.workspace.canvas.show_soon(document, [make_hues, make_stack], "above labels")
 
         self._start(compute, show)
 
@@ -98,13 +109,13 @@ class Inspector(QObject):
         source = document.prediction if from_probabilities else document.labels
         if source is None:
             raise RetinaError("There are no probabilities yet. Click Segment.")
-        work = partial(soft_skeletons, document.photograph, source, k)
-        self._start(work, partial(self._show_maps, document, "skeleton"))
+        compute = partial(soft_skeletons, document.photograph, source, k)
+        self._start(compute, partial(self._show_maps, document, "skeleton"))
 
     def cost_map(self) -> None:
         document = self.workspace.require_labels()
-        work = partial(centreline_cost_map, document.photograph, document.labels)
-        self._start(work, partial(self._show_maps, document, "centreline cost"))
+        compute = partial(centreline_cost_map, document.photograph, document.labels)
+        self._start(compute, partial(self._show_maps, document, "centreline cost"))
 
     def compare(self, reference_file: Path) -> None:
         document = self.workspace.require_labels()
@@ -116,33 +127,34 @@ class Inspector(QObject):
             return mistake_map(labels, reference), score(labels, reference)
 
         def show(result: tuple[np.ndarray, Scores]) -> None:
-            layer = document.layers.difference_layer("mistakes", result[0], MISTAKE_NAMES)
+            mistakes, scores = result
+            layer = document.layers.difference_layer("mistakes", mistakes, MISTAKE_NAMES)
             self.workspace.canvas.show_derived(document, layer, "above labels")
-            self.scored.emit(result[1])
+            self.scored.emit(scores)
 
         self._start(compute, show)
 
     def _on_switched(self) -> None:
         if self._stays_enhanced and self.workspace.current:
-            method, settings = self._enhancement
-            self.enhance(method, **settings)
+            self.enhance(self._last_method, **self._last_settings)
 
-    def _start(self, work: Callable[[], Any], show: Callable[[Any], None]) -> None:
+    def _start(self, compute: Callable[[], Any], show: Callable[[Any], None]) -> None:
         def finish(result: Any) -> None:
             show(result)
             self.workspace.say("")
 
         self.workspace.say("Working…")
-        self.task.start(lambda _: work(), finish)
+        self.task.start(lambda _: compute(), finish)
 
     def _show_maps(self, document: Document, title: str, result: FrameMaps) -> None:
         layers = document.layers.map_layers(title, result.maps, result.frame)
         self.workspace.canvas.show_soon(document, layers, "above labels")
 
     def _hide_enhanced(self, document: Document) -> bool:
-        """Return whether any was showing."""
-        derived = document.layers.derived
-        shown = [derived[n] for n in derived if n.startswith(ENHANCED) and derived[n].visible]
-        for layer in shown:
-            layer.visible = False
-        return bool(shown)
+        """Hide the enhanced views, and return whether any was showing."""
+        was_showing = False
+        for name, layer in list(document.layers.derived.items()):
+            if name.startswith(ENHANCED) and layer.visible:
+                layer.visible = False
+                was_showing = True
+        return was_showing

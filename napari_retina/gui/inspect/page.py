@@ -31,13 +31,15 @@ ENHANCEMENT_TITLES = {
 
 
 def _fields(function: Callable[..., Any]) -> list[Any]:
+    """Make an input field for each of a function's settings."""
     return [
         create_widget(setting.default, setting.annotation, name)
         for name, setting in settings_of(function).items()
     ]
 
 
-def _choice(name: str, label: str, no: str, yes: str) -> Any:
+def _boolean_field(name: str, label: str, no: str, yes: str) -> Any:
+    """Make a drop-down list that chooses between False and True, under these two titles."""
     choices = {"choices": [(no, False), (yes, True)]}
     return create_widget(False, name=name, label=label, widget_type="ComboBox", options=choices)
 
@@ -45,12 +47,15 @@ def _choice(name: str, label: str, no: str, yes: str) -> Any:
 class InspectPage(widgets.Page):
     def __init__(self, inspector: Inspector, actions: Actions) -> None:
         super().__init__()
-        self.inspector, self.workspace = inspector, inspector.workspace
-        filters = _choice("learned", "filters", "analytic", "learned by AVTopoNet")
-        source = _choice("from_probabilities", "from", "current labels", "probabilities")
+        self.inspector = inspector
+        self.workspace = inspector.workspace
+
+        filters = _boolean_field("learned", "filters", "analytic", "learned by AVTopoNet")
+        source = _boolean_field("from_probabilities", "from", "current labels", "probabilities")
         reference = create_widget(
             annotation=Path, name="reference", options={"filter": IMAGE_FILTER}
         )
+        # Each view has a title, a function that shows it, and the fields of its form.
         views: list[tuple[str, Callable[..., None], list[Any]]] = [
             (title, partial(inspector.enhance, method), _fields(ENHANCEMENTS[method]))
             for method, title in ENHANCEMENT_TITLES.items()
@@ -62,6 +67,7 @@ class InspectPage(widgets.Page):
             ("Compare with a reference", self._compare, [reference]),
         ]
         self.views = {title: (run, Container(widgets=fields)) for title, run, fields in views}
+
         self.choice = widgets.combo_box("view")
         self.choice.addItems(self.views)
         self.choice.currentTextChanged.connect(self._show_form)
@@ -73,9 +79,8 @@ class InspectPage(widgets.Page):
         self.comparison.hide()
 
         forms = [form.native for _, form in self.views.values()]
-        self.fill(
-            self.choice, *forms, show, widgets.action_button(actions, "flip"), self.comparison
-        )
+        flip = widgets.action_button(actions, "flip")
+        self.fill(self.choice, *forms, show, flip, self.comparison)
         self._show_form()
         inspector.scored.connect(self._show_scores)
         self.workspace.switched.connect(self.comparison.hide)

@@ -11,7 +11,7 @@ from napari_retina.gui.workspace.canvas import MAIN_PANEL
 from napari_retina.jobs.comparison import Comparison
 from napari_retina.jobs.folder import Status
 
-PANES = ("Before", "After", "Your labels")
+PICTURE_HEADINGS = ("Before", "After", "Your labels")
 
 
 def _describe(status: Status | None) -> str:
@@ -27,13 +27,30 @@ def _describe(status: Status | None) -> str:
     }[status.state]
 
 
+def _table_rows(comparison: Comparison) -> list[list[str]]:
+    """List each image's name, followed by its scores before and after if it has them."""
+    scores_by_name = comparison.rows()
+    rows = []
+    for image in comparison.images:
+        scores = scores_by_name.get(image.name, ())
+        cells = [f"{score:.3f}" for score in scores]
+        rows.append([image.name, *cells])
+    return rows
+
+
 class JobPage(widgets.Page):
     def __init__(self, trainer: Trainer) -> None:
         super().__init__()
-        self.trainer, self.workspace, self.models = trainer, trainer.workspace, trainer.models
-        self.state, self.verdict = widgets.text(), widgets.text()
-        self.bar, self.curves = QProgressBar(), Curves()
-        self.stop, self.resume = widgets.button("Stop"), widgets.button("Resume")
+        self.trainer = trainer
+        self.workspace = trainer.workspace
+        self.models = trainer.models
+
+        self.state = widgets.text()
+        self.verdict = widgets.text()
+        self.bar = QProgressBar()
+        self.curves = Curves()
+        self.stop = widgets.button("Stop")
+        self.resume = widgets.button("Resume")
         self.stop.clicked.connect(self.trainer.stop)
         self.resume.clicked.connect(self.trainer.resume)
         self.table = widgets.table("Image", "Before", "After")
@@ -48,9 +65,9 @@ class JobPage(widgets.Page):
         self.adopt.clicked.connect(self._adopt)
         self.log = QPlainTextEdit()
         self.log.setReadOnly(True)
-        spare_room = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        spare_room.setVerticalStretch(1)
-        self.log.setSizePolicy(spare_room)
+        take_spare_room = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        take_spare_room.setVerticalStretch(1)
+        self.log.setSizePolicy(take_spare_room)
         self.log.setFocusPolicy(widgets.NO_FOCUS)
 
         self.fill(
@@ -68,7 +85,8 @@ class JobPage(widgets.Page):
         self._refresh()
 
     def _refresh(self) -> None:
-        job, status = self.trainer.job, self.trainer.status
+        job = self.trainer.job
+        status = self.trainer.status
         self.state.setText(_describe(status))
         self.bar.setValue(round(100 * status.progress) if status else 0)
         self.stop.setVisible(self.trainer.is_running)
@@ -78,17 +96,20 @@ class JobPage(widgets.Page):
         if log != self.log.toPlainText():
             self.log.setPlainText(log)
             self.log.moveCursor(QTextCursor.MoveOperation.End)
-        self._show_result(job.read_comparison() if self.trainer.result else None)
+        comparison = job.read_comparison() if self.trainer.result else None
+        self._show_result(comparison)
 
     def _show_result(self, comparison: Comparison | None) -> None:
         is_better = comparison is not None and comparison.verdict == "better"
-        anyway = "" if is_better else " It is listed under Models, if you want to try it."
-        self.verdict.setText(comparison.summary() + anyway if comparison else "")
-        self.adopt.setVisible(is_better and self.trainer.verdict_still_holds())
+        verdict = ""
         rows = []
-        for one in comparison.images if comparison else ():
-            scores = comparison.rows().get(one.name) if comparison else None
-            rows.append((one.name, *(f"{score:.3f}" for score in scores or ())))
+        if comparison is not None:
+            verdict = comparison.summary()
+            if not is_better:
+                verdict += " It is listed under Models, if you want to try it."
+            rows = _table_rows(comparison)
+        self.verdict.setText(verdict)
+        self.adopt.setVisible(is_better and self.trainer.verdict_still_holds())
         widgets.fill_table(self.table, rows)
         self.table.setVisible(bool(rows))
         self.pictures.setVisible(bool(rows))
@@ -102,13 +123,15 @@ class JobPage(widgets.Page):
     def _show_pictures(self) -> None:
         row = max(0, self.table.currentIndex().row())
         picture = QLabel()
-        width = max(900, (self.window() or self).width() - 60)
+        window = self.window() or self
+        width = max(900, window.width() - 60)
         pixmap = QPixmap(str(self.trainer.job.picture(row)))
         picture.setPixmap(pixmap.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation))
         dialog = QDialog(self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setWindowTitle("Before and after")
         layout = QVBoxLayout(dialog)
-        layout.addWidget(widgets.row(*map(widgets.heading, PANES)))
+        headings = [widgets.heading(title) for title in PICTURE_HEADINGS]
+        layout.addWidget(widgets.row(*headings))
         layout.addWidget(picture)
         dialog.show()

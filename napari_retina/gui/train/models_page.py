@@ -16,11 +16,6 @@ from napari_retina.models.catalog import model_path
 def _describe(card: ModelCard) -> str:
     parent = f"{card.parent.name} ({card.parent.sha256[:4]})" if card.parent else "none"
     scores = ", ".join(f"{name} {value:.3f}" for name, value in card.validation.items())
-    data = [
-        f"  {one.name}, {one.images} images. {one.credit}"
-        + (f" ({one.terms})" if one.terms else "")
-        for one in card.training_data
-    ]
     lines = [
         f"Architecture: {card.design.architecture}",
         f"Parent: {parent}",
@@ -28,14 +23,18 @@ def _describe(card: ModelCard) -> str:
         f"Validation: {scores or 'none'}",
         "Data:",
     ]
-    return "\n".join(lines + data)
+    for dataset in card.training_data:
+        terms = f" ({dataset.terms})" if dataset.terms else ""
+        lines.append(f"  {dataset.name}, {dataset.images} images. {dataset.credit}{terms}")
+    return "\n".join(lines)
 
 
 class ModelsPage(widgets.Page):
     def __init__(self, models: ModelChoice) -> None:
         super().__init__()
-        self.models, self.workspace = models, models.workspace
-        self._listed: list[str] = []
+        self.models = models
+        self.workspace = models.workspace
+        self._listed_models: list[str] = []
         self.table = widgets.table("Model", "")
         self.table.itemSelectionChanged.connect(self._show_card)
         self.card = widgets.text()
@@ -53,28 +52,30 @@ class ModelsPage(widgets.Page):
         return widgets.reporting_button(self.workspace, title, action, tooltip)
 
     @property
-    def _selected(self) -> str:
-        return self._listed[max(0, self.table.currentIndex().row())]
+    def _selected_model(self) -> str:
+        return self._listed_models[max(0, self.table.currentIndex().row())]
 
     def _refresh(self) -> None:
-        titles, in_use = self.models.titles(), self.models.in_use
-        self._listed = list(titles)
+        titles = self.models.titles()
+        in_use = self.models.in_use
+        self._listed_models = list(titles)
         rows = [(title, "in use" if model == in_use else "") for model, title in titles.items()]
         widgets.fill_table(self.table, rows)
         if in_use in titles:
-            self.table.setCurrentItem(self.table.topLevelItem(self._listed.index(in_use)))
-        can = self.models.can_go_back
-        self.back.setEnabled(can)
-        self.back.setToolTip(
-            "To the previous model." if can else "No other model has been used yet."
-        )
+            row = self._listed_models.index(in_use)
+            self.table.setCurrentItem(self.table.topLevelItem(row))
+        can_go_back = self.models.can_go_back
+        tooltip = "To the previous model." if can_go_back else "No other model has been used yet."
+        self.back.setEnabled(can_go_back)
+        self.back.setToolTip(tooltip)
 
     def _show_card(self) -> None:
         with self.workspace.reporting():
-            self.card.setText(_describe(read_card(model_path(self._selected))))
+            card = read_card(model_path(self._selected_model))
+            self.card.setText(_describe(card))
 
     def _use(self) -> None:
-        self.models.adopt(self._selected)
+        self.models.adopt(self._selected_model)
 
     def _import(self) -> None:
         path = ask_for_file(self.workspace, "Import a model", MODEL_FILTER)
@@ -86,5 +87,5 @@ class ModelsPage(widgets.Page):
         path = ask_for_destination(self.workspace, "Export the model", "model.safetensors")
         if path:
             with naming(path):
-                write_atomically(path, model_path(self._selected).read_bytes())
+                write_atomically(path, model_path(self._selected_model).read_bytes())
             self.workspace.say(f"Exported {path.name}.")

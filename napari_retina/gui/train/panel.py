@@ -18,8 +18,9 @@ class TrainTabs(QWidget):
         self.models = ModelsPage(trainer.models)
         self.tabs = QTabWidget()
         self.tabs.setFocusPolicy(widgets.NO_FOCUS)
-        for page, title in [(self.setup, "Set up"), (self.job, "Job"), (self.models, "Models")]:
-            self.tabs.addTab(page, title)
+        self.tabs.addTab(self.setup, "Set up")
+        self.tabs.addTab(self.job, "Job")
+        self.tabs.addTab(self.models, "Models")
         self.message = widgets.Message(trainer.workspace)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 2, 4, 2)
@@ -28,13 +29,13 @@ class TrainTabs(QWidget):
         self.setMinimumWidth(widgets.PANEL_WIDTH)
 
         self._was_running = False
-        self.trainer.changed.connect(self._turn_to_a_new_job)
+        self.trainer.changed.connect(self._show_job_when_it_starts)
         self.trainer.poll()
         status = self.trainer.status
         if status is not None and status.state != "finished":
             self.tabs.setCurrentWidget(self.job)
 
-    def _turn_to_a_new_job(self) -> None:
+    def _show_job_when_it_starts(self) -> None:
         if self.trainer.is_running and not self._was_running:
             self.tabs.setCurrentWidget(self.job)
         self._was_running = self.trainer.is_running

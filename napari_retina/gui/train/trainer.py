@@ -28,7 +28,12 @@ POLL_MILLISECONDS = 500
 
 @dataclass(frozen=True)
 class Request:
-    folders: tuple[Path, Path] | None  # These hold images and labels; None takes the done images.
+    """What the user has set up for a job.
+
+    `folders` hold the images and the labels. If it is None, the project's done images are used.
+    """
+
+    folders: tuple[Path, Path] | None
     model: str
     scratch: bool = False
     minutes: float = DEFAULT_MINUTES
@@ -38,17 +43,18 @@ class Request:
 
 class Trainer(QObject):
     changed = Signal()
-    supply_changed = Signal()
+    supply_changed = Signal()  # This is emitted when `done_count` is set.
 
     def __init__(self, workspace: Workspace, models: ModelChoice) -> None:
         super().__init__()
-        self.workspace, self.models = workspace, models
+        self.workspace = workspace
+        self.models = models
         self.done_count = 0  # This many photographs of the open project are done.
         self.job = JobFolder(data_folder() / "job")
         self.status: Status | None = None
         self.result: str | None = None  # This is the job's model, among the user's own.
         self.task = workspace.new_task(for_the_photograph=False)
-        # Launching is a task apart, as the process cannot be called back once it starts.
+        # Launching has its own task, because unlike preparing it cannot be cancelled.
         self._launching = workspace.new_task(for_the_photograph=False)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self.poll)
@@ -63,29 +69,34 @@ class Trainer(QObject):
         self.supply_changed.emit()
 
     def verdict_still_holds(self) -> bool:
-        """Whether the job's rival is the model in use, and its images are not another project's."""
-        project, images = self.workspace.project, self.job.read_recipe().data[0].images
-        if project and images != project.images and self.job.from_project_marker.exists():
+        """Tell whether the job's comparison applies to the model in use and the open project."""
+        project = self.workspace.project
+        job_images = self.job.read_recipe().data[0].images
+        if project and job_images != project.images and self.job.from_project_marker.exists():
             return False
         with suppress(RetinaError):
             return model_id(str(self.job.rival_model)) == model_id(self.models.in_use)
         return False
 
     def start(self, request: Request, confirm: Callable[[str, list[str]], bool]) -> None:
-        """`confirm` is asked a question, with details, before anything is left out or given up."""
+        """Prepare a job in the background, and then launch it.
+
+        `confirm` is asked a question, with details, before anything is left out or given up.
+        """
         self.poll()
         if self.is_running or self.task.busy or self._launching.busy:
             raise RetinaError("A job is running. Wait for it, or stop it.")
         if self.job.best_model.exists():
-            keep_model(self.job.best_model)  # Its folder is about to go.
-        is_unfinished = (
+            keep_model(self.job.best_model)  # The last job's folder is about to be deleted.
+        can_resume = (
             self.status and self.status.state != "finished" and self.job.checkpoint.exists()
         )
-        if is_unfinished and not confirm("The last job can still be resumed. Give it up?", []):
+        if can_resume and not confirm("The last job can still be resumed. Give it up?", []):
             return
         project = None if request.folders else self.workspace.require_project()
         self.workspace.require_saved()
-        draft = JobFolder(self.job.path.with_name("next job"))
+        # The new job is prepared beside the last one, which is kept if preparing fails.
+        next_job = JobFolder(self.job.path.with_name("next job"))
         in_use = self.models.in_use
 
         def prepare(progress: Progress) -> tuple[Recipe, list[str]]:
@@ -94,12 +105,14 @@ class Trainer(QObject):
             else:
                 assert project is not None
                 source = from_project(project)
-            shutil.rmtree(draft.path, ignore_errors=True)
-            data, faults = take_snapshot(draft, source, progress)
+            shutil.rmtree(next_job.path, ignore_errors=True)
+            snapshot, faults = take_snapshot(next_job, source, progress)
             if project:
-                draft.from_project_marker.touch()
+                next_job.from_project_marker.touch()
+            # The recipe must name the labels' place after the folder has been renamed.
+            snapshot = snapshot.model_copy(update={"labels": self.job.labels})
             recipe = fine_tuning_recipe(
-                data.model_copy(update={"labels": self.job.labels}),
+                snapshot,
                 request.model,
                 request.minutes,
                 request.scratch,
@@ -119,7 +132,7 @@ class Trainer(QObject):
             with naming(self.job.path):
                 if self.job.path.exists():
                     retry_if_locked(shutil.rmtree)(self.job.path)
-                draft.path.rename(self.job.path)
+                next_job.path.rename(self.job.path)
             self._run(recipe)
 
         self.task.start(prepare, launch)
@@ -132,6 +145,7 @@ class Trainer(QObject):
         process.request_stop(self.job)
 
     def poll(self) -> None:
+        """Read the job's status, and keep its model once it has ended."""
         if self._launching.busy:  # The process does not hold its lock yet, and would seem dead.
             return
         was_running = self.is_running

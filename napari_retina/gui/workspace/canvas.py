@@ -15,8 +15,10 @@ from napari_retina.gui.workspace.document import Document
 from napari_retina.gui.workspace.layers import PREVIEW
 
 PLUGIN = "napari-retina"
-MAIN_PANEL, TRAIN_PANEL = "Label vessels", "Train"  # These are as in napari.yaml.
-TURN_MILLISECONDS = 10  # In this time the window can draw and take input.
+# The panels' names must match those in napari.yaml.
+MAIN_PANEL = "Label vessels"
+TRAIN_PANEL = "Train"
+PAUSE_MILLISECONDS = 10  # Between two queued steps the window can draw and take input.
 
 Level = Literal["photograph", "below labels", "above labels"]
 
@@ -32,14 +34,16 @@ class Canvas(QObject):
         self._steps: deque[Callable[[], None]] = deque()
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
-        self._timer.timeout.connect(self._take_turn)
+        self._timer.timeout.connect(self._run_next_step)
 
     def show_only(self, document: Document | None, among: Sequence[Document]) -> None:
+        """Show one document's layers, and hide those of the others."""
         self._shown = document
         for other in among:
+            should_show = other is document
             for layer in other.layers.all():
-                if layer.visible != (other is document):
-                    layer.visible = other is document
+                if layer.visible != should_show:
+                    layer.visible = should_show
         if document is not None:
             self._show(document.layers.image)
             if document.has_labels:
@@ -48,23 +52,26 @@ class Canvas(QObject):
                 self.layers.selection.active = document.layers.image
 
     def show_labels(self, document: Document) -> None:
-        """Bring the labels back if they were hidden or deleted, and give them the keys."""
+        """Bring the labels back if hidden or deleted, and select them so that their keys work."""
         self._show(document.layers.labels)
         self.layers.selection.active = document.layers.labels
 
     def show_derived(self, document: Document, layer: Layer, level: Level) -> None:
         """Add a layer to a document, or update the one made under the same name."""
-        layers, derived = self.layers, document.layers.derived
+        layers = self.layers
+        derived = document.layers.derived
         existing = derived.get(layer.name)
         if existing is not None:
-            existing.data, existing.affine = layer.data, layer.affine
+            existing.data = layer.data
+            existing.affine = layer.affine
             if isinstance(existing, Image) and isinstance(layer, Image):
                 existing.contrast_limits = layer.contrast_limits
             self._show(existing)
             return
         preview = derived.get(PREVIEW)
         derived[layer.name] = layer
-        active, index = layers.selection.active, len(layers)
+        active = layers.selection.active
+        index = len(layers)
         if level == "photograph":
             index = layers.index(document.layers.image) + 1
         elif level == "below labels" and document.layers.labels in layers:
@@ -72,7 +79,7 @@ class Canvas(QObject):
         elif preview in layers:
             index = layers.index(preview)  # The preview stays on top.
         self._show(layer, index)
-        layers.selection.active = active  # Adding a layer would take the brush away.
+        layers.selection.active = active  # napari selects a new layer, which takes the brush away.
 
     def show_soon(
         self,
@@ -81,13 +88,13 @@ class Canvas(QObject):
         level: Level,
         is_wanted: Callable[[], bool] = lambda: True,
     ) -> None:
-        """Make and add each in a turn of its own, unless it is no longer wanted by then."""
+        """Make and add the layers one at a time, unless they are no longer wanted by then."""
 
         def show(make: Callable[[], Layer]) -> None:
             if document is self._shown and is_wanted():
                 self.show_derived(document, make(), level)
 
-        self._in_turns(partial(show, make) for make in layers)
+        self._queue(partial(show, make) for make in layers)
 
     def remove_derived(self, document: Document | None, name: str) -> None:
         if document is not None and name in document.layers.derived:
@@ -99,34 +106,43 @@ class Canvas(QObject):
                 self.layers.remove(layer)
 
     def remove_soon(self, layers: Sequence[Layer]) -> None:
-        """Hide them now, and remove each in a turn of its own."""
+        """Hide the layers now, and remove them one at a time."""
         for layer in layers:
             layer.visible = False
-        self._in_turns(partial(self.remove, [layer]) for layer in layers)
+        self._queue(partial(self.remove, [layer]) for layer in layers)
 
     @property
     def busy(self) -> bool:
         return bool(self._steps)
 
-    def _in_turns(self, steps: Iterable[Callable[[], None]]) -> None:
-        """Adding or removing a layer takes a tenth of a second; several would freeze the window."""
-        self._steps.extend(steps)
-        self._timer.start(TURN_MILLISECONDS)
+    def _queue(self, steps: Iterable[Callable[[], None]]) -> None:
+        """Run the steps later, with a pause between them.
 
-    def _take_turn(self) -> None:
+        Adding or removing a layer takes a tenth of a second, so several would freeze the window.
+        """
+        self._steps.extend(steps)
+        self._timer.start(PAUSE_MILLISECONDS)
+
+    def _run_next_step(self) -> None:
         if self._steps:
-            self._steps.popleft()()
-            self._timer.start(TURN_MILLISECONDS)
+            step = self._steps.popleft()
+            step()
+            self._timer.start(PAUSE_MILLISECONDS)
 
     def look_at(self, document: Document, line: np.ndarray, margin: float) -> None:
-        """Fill the view with (n, 2) pixels and about `margin` pixels more."""
-        low, high = line.min(axis=0), line.max(axis=0)
-        middle, to_world = (low + high) / 2, document.layers.image.data_to_world
+        """Fill the view with a line of (n, 2) pixels, and about `margin` pixels more."""
+        to_world = document.layers.image.data_to_world
+        top_left = line.min(axis=0)
+        bottom_right = line.max(axis=0)
+        middle = (top_left + bottom_right) / 2
         centre = np.array(to_world(middle))
-        pixel_width = np.hypot(*(to_world(middle + np.array([0, 1])) - centre))
-        extent = (np.max(high - low) + margin) * pixel_width
+        one_pixel_across = to_world(middle + np.array([0, 1])) - centre
+        pixel_width = np.hypot(*one_pixel_across)
+        extent = (np.max(bottom_right - top_left) + margin) * pixel_width
+        zoom = min(self.viewer.canvas.size) / extent
         camera = self.viewer.scene.camera
-        camera.center, camera.zoom = centre, min(self.viewer.canvas.size) / extent
+        camera.center = centre
+        camera.zoom = zoom
 
     def open_panel(self, name: str) -> None:
         dock, _ = self.viewer.window.add_plugin_dock_widget(PLUGIN, name)
@@ -135,7 +151,8 @@ class Canvas(QObject):
 
     def _show(self, layer: Layer, index: int | None = None) -> None:
         if layer not in self.layers:
-            self.layers.insert(len(self.layers) if index is None else index, layer)
+            position = len(self.layers) if index is None else index
+            self.layers.insert(position, layer)
         if not layer.visible:
             layer.visible = True
         self.layer_added.emit(layer)

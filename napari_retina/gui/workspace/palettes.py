@@ -27,5 +27,5 @@ def label_colormap(palette: Palette) -> DirectLabelColormap:
 
 
 def fading_colormap(colour: str) -> Colormap:
-    """From transparent to the colour."""
+    """Make a colormap that runs from transparent to the colour."""
     return Colormap([f"{colour}00", colour], name=f"clear to {colour}")

@@ -16,11 +16,11 @@ T = TypeVar("T")
 
 
 class _SupersededError(Exception):
-    pass
+    """This is raised inside work that has been cancelled or replaced, to end it early."""
 
 
 class LatestTask(QObject):
-    """One thread. Starting new work cancels the last, whose result is then never delivered."""
+    """A thread on which new work cancels the last, whose result is then never delivered."""
 
     busy_changed = Signal(bool)
     progressed = Signal(float)
@@ -30,7 +30,7 @@ class LatestTask(QObject):
     def __init__(self) -> None:
         super().__init__()
         self._thread = ThreadPoolExecutor(1)
-        self._ticket: object | None = None
+        self._ticket: object | None = None  # This identifies the request that is still wanted.
         self._arrived.connect(self._deliver)
 
     @property
@@ -38,7 +38,10 @@ class LatestTask(QObject):
         return self._ticket is not None
 
     def start(self, work: Callable[[Progress], T], done: Callable[[T], Any]) -> None:
-        """`work` gets a function to report progress to, which raises once it is cancelled."""
+        """Run `work` on the thread, and pass its result to `done` on the GUI's thread.
+
+        `work` gets a function to report progress to, which raises once the work is cancelled.
+        """
         self._ticket = object()
         self.busy_changed.emit(True)
         self._thread.submit(self._run, self._ticket, work, done)
@@ -56,8 +59,9 @@ class LatestTask(QObject):
                 self.progressed.emit(share)
 
         try:
-            progress(0)
-            outcome = partial(done, work(progress))
+            progress(0)  # The request may have been cancelled while it waited.
+            result = work(progress)
+            outcome = partial(done, result)
         except _SupersededError:
             return
         except Exception as error:
@@ -71,7 +75,7 @@ class LatestTask(QObject):
 
     def _deliver(self, ticket: object, outcome: Callable[[], Any]) -> None:
         if ticket is self._ticket:
-            self.cancel()
+            self.cancel()  # The work is over, so this only ends the busy state.
             try:
                 outcome()
             except RetinaError as error:

@@ -27,6 +27,7 @@ from napari_retina.gui.workspace.workspace import Workspace
 
 NO_FOCUS = Qt.FocusPolicy.NoFocus
 PANEL_WIDTH = 360
+MOST_MESSAGE_LINES = 6
 ERROR_STYLE = "background: #a8232d; color: white; padding: 3px; border-radius: 2px"
 
 
@@ -49,7 +50,8 @@ def action_button(actions: Actions, name: str, checkable: bool = False) -> QPush
 
 
 def action_row(actions: Actions, *names: str) -> QWidget:
-    return row(*(action_button(actions, name) for name in names))
+    buttons = [action_button(actions, name) for name in names]
+    return row(*buttons)
 
 
 def reporting_button(
@@ -83,6 +85,7 @@ def combo_box(name: str) -> QComboBox:
 
 
 def list_choices(box: QComboBox, titles: dict[str, str], chosen: str) -> None:
+    """Fill the box from titles by value, and select `chosen`, or the first if it is missing."""
     box.clear()
     for value, title in titles.items():
         box.addItem(title, value)
@@ -105,7 +108,7 @@ def fill_table(widget: QTreeWidget, rows: Iterable[Sequence[str]]) -> None:
 
 
 def text(content: str = "") -> QLabel:
-    """Wrapped and plain, so that a file's name is never read as markup."""
+    """Make a label of wrapped plain text, so that a file's name is never read as markup."""
     widget = QLabel(content)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setWordWrap(True)
@@ -132,22 +135,23 @@ def legend(colour: str, meaning: str) -> QLabel:
 
 
 def row(*widgets: QWidget) -> QWidget:
-    return _holding(QHBoxLayout(), widgets)
+    return _container(QHBoxLayout(), widgets)
 
 
 def column(*widgets: QWidget) -> QWidget:
-    return _holding(QVBoxLayout(), widgets)
+    return _container(QVBoxLayout(), widgets)
 
 
 def grid(columns: int, *widgets: QWidget) -> QWidget:
     layout = QGridLayout()
     for index, widget in enumerate(widgets):
-        layout.addWidget(widget, *divmod(index, columns))
-    return _holding(layout, ())
+        row_index, column_index = divmod(index, columns)
+        layout.addWidget(widget, row_index, column_index)
+    return _container(layout, ())
 
 
 class Message(QWidget):
-    """What the workspace last said."""
+    """A label that shows the workspace's last message."""
 
     def __init__(self, workspace: Workspace, first: str = "") -> None:
         super().__init__()
@@ -161,7 +165,8 @@ class Message(QWidget):
         workspace.said.connect(self._show)
 
     def _show(self, message: str, is_error: bool) -> None:
-        self.line.setText("\n".join(message.splitlines()[:6]))
+        lines = message.splitlines()[:MOST_MESSAGE_LINES]
+        self.line.setText("\n".join(lines))
         self.line.setStyleSheet(ERROR_STYLE if is_error else "")
 
 
@@ -170,7 +175,8 @@ class TaskProgress(QWidget):
 
     def __init__(self, task: LatestTask, cancel: Callable[[], None]) -> None:
         super().__init__()
-        self.bar, stop = QProgressBar(), button("Cancel")
+        self.bar = QProgressBar()
+        stop = button("Cancel")
         stop.clicked.connect(cancel)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -193,7 +199,7 @@ class Page(QScrollArea):
 
     def fill(self, *widgets: QWidget, stretch: bool = True) -> None:
         layout = QVBoxLayout()
-        content = _holding(layout, widgets)
+        content = _container(layout, widgets)
         layout.setContentsMargins(2, 4, 2, 2)
         if stretch:
             layout.addStretch()
@@ -204,13 +210,13 @@ class Page(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
 
-def _holding(
+def _container(
     layout: QHBoxLayout | QVBoxLayout | QGridLayout, widgets: tuple[QWidget, ...]
 ) -> QWidget:
-    holder = QWidget()
+    container = QWidget()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(4)
     for widget in widgets:
         layout.addWidget(widget)
-    holder.setLayout(layout)
-    return holder
+    container.setLayout(layout)
+    return container
