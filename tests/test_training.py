@@ -220,7 +220,8 @@ def test_a_killed_job_is_called_so_and_resumes_from_its_checkpoint(tmp_path, fol
     job = small_job(tmp_path / "job", folders, steps=150, epochs=10)
     process.start(job, job.read_recipe())
     wait_for(job, lambda _: job.checkpoint.exists())
-    (child,) = (p for p in psutil.Process().children() if str(job.path) in p.cmdline())
+    living = [p for p in psutil.Process().children() if p.status() != psutil.STATUS_ZOMBIE]
+    (child,) = (p for p in living if str(job.path) in p.cmdline())
     child.kill()
     child.wait()
     assert "killed" in process.current_status(job).message

@@ -29,17 +29,20 @@ class Tool:
     name : str
         The tool's name in lower case.
     key : str
-        The key that chooses it, in napari's notation.
+        The key that chooses it, in napari's notation, such as "K" or "Shift-K". It may be empty.
     help : str
         The text for the tooltip and the table of keys.
     edit : callable
         Works out the change that a gesture makes to a scene. It is also called for previews.
     mouse : {"click", "clicks", "drag"}
-        Whether the gesture's points are one click, two or more clicks, or a stroke.
+        Whether the gesture's points are one click, two or more clicks, or a stroke. Clicks go on
+        while Shift is held, and a stroke is a single point while the mouse only hovers.
     uses_class : bool
         Whether the chosen class has an effect on the edit.
     nothing_to_do : str
         What the user is told when the edit is empty.
+    next_click : str
+        What the user is told between the clicks of one gesture.
     """
 
     name: str
@@ -49,3 +52,4 @@ class Tool:
     mouse: Literal["click", "clicks", "drag"] = "click"
     uses_class: bool = True
     nothing_to_do: str = "Nothing to change here."
+    next_click: str = "Click the last point. Shift+click adds one on the way; Esc cancels."

@@ -60,4 +60,5 @@ TOOL = Tool(
     help="Click both ends of a missed vessel. Shift+click adds points on the way.",
     edit=lambda scene, gesture: trace(scene, gesture.points, gesture.label),
     mouse="clicks",
+    next_click="Click the far end. Shift+click adds a point on the way; Esc cancels.",
 )

@@ -54,9 +54,7 @@ class ClickTools(MouseHandler):
             self._earlier_clicks.append(point)
             self.preview.is_held = False
             self._show([point])
-            self.workspace.say(
-                "Click the far end. Shift+click adds a point on the way; Esc cancels."
-            )
+            self.workspace.say(TOOLS[self.hand.tool].next_click)
         else:
             self._apply([point])
 
