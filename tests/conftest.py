@@ -66,3 +66,11 @@ def measure(cli, tmp_path):
         return result
 
     return run
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Windows on one screen take each other's keys, so one process runs all the GUI's tests."""
+    for item in items:
+        if item.path.parent.name == "gui":
+            item.add_marker(pytest.mark.xdist_group("gui"))

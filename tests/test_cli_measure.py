@@ -2,12 +2,16 @@
 
 import numpy as np
 import openpyxl
+import pydicom
 import pytest
 
 import napari_retina as retina
 from napari_retina.io.images import write_png
+from napari_retina.measures.columns import MEASURES
+from napari_retina.models.model import save_model
 from napari_retina.project.scale import set_pixel_size
 from tests.projects import DISC, correct, rows_of, set_fields, swapped, write_photographs
+from tests.test_photograph_files import write_dicom
 
 
 @pytest.fixture
@@ -192,3 +196,70 @@ def test_the_report_is_one_file_in_which_a_name_stays_text(tmp_path, photograph,
     assert f"AVR {result.values['avr']:.3f}" in page
     assert f"CRAE {result.values['crae_um']:.1f} µm" in page
     assert "data:image/jpeg" in page
+    for trunk in result.trunks["artery"] + result.trunks["vein"]:
+        assert f"<td>{20 * trunk.width:.1f} µm</td>" in page
+
+
+def test_a_rejected_photograph_has_no_figures_unless_approved_or_forced(
+    cli, measure, photos, photograph, labels
+):
+    write_png(photos / "dark.png", photograph // 12)
+    retina.open_project(photos)
+    result = measure(photos, "--segments", photos.parent / "segments.csv")
+    good, dark = result.rows["eye.png"], result.rows["dark.png"]
+    assert (result.status, good["quality"], good["quality_cause"]) == (0, "good", "")
+    assert (dark["status"], dark["quality"]) == ("rejected", "reject")
+    assert "dark" in dark["quality_cause"]
+    assert not any(dark[column] for column in MEASURES)
+    assert {row["file"] for row in rows_of(photos.parent / "segments.csv")} == {"eye.png"}
+    with pytest.raises(retina.RetinaError, match="rejected"):
+        _ = retina.analyse(photos / "dark.png").measurement
+    said = cli("segment", photos, "--out", photos.parent / "out", "--force").err
+    assert "1 good, 0 usable, 1 reject" in said
+    assert "dark.png is graded reject" in said
+
+    assert measure(photos, "--force").rows["dark.png"]["vessel_field_density_share"]
+    correct(photos / "dark.png", labels)
+    assert measure(photos).rows["dark.png"]["status"] == "rejected"
+    correct(photos / "dark.png", labels, done=True)
+    approved = measure(photos).rows["dark.png"]
+    assert (approved["quality"], bool(approved["vessel_field_density_share"])) == ("reject", True)
+
+
+def test_micrometres_from_the_disc_are_marked_and_yield_to_a_known_size(measure, photos):
+    row = measure(photos, "--size-from-disc").rows["eye.png"]
+    assert row["pixel_size_from"] == "disc estimate"
+    assert float(row["disc_radius_um"]) == pytest.approx(900)
+    row = measure(photos, "--size-from-disc", "--pixel-size", 20).rows["eye.png"]
+    assert (row["pixel_size_from"], row["pixel_size_um"]) == ("setting", "20.0")
+
+
+def test_mask_widths_are_an_explicit_choice(measure, photos, photograph, labels):
+    default, mask = (measure(photos, *more).rows["eye.png"] for more in ([], ["--widths", "mask"]))
+    assert (default["widths_from"], mask["widths_from"]) == ("photograph", "mask")
+    expected = retina.measure(photograph, labels, widths="mask").values["crae_px"]
+    assert float(default["crae_px"]) != float(mask["crae_px"]) == pytest.approx(expected, 1e-5)
+
+
+def test_the_eye_comes_from_dicom_or_else_from_the_picture(measure, photos, photograph):
+    write_png(photos / "mirrored.png", photograph[:, ::-1].copy())
+    write_dicom(photos / "said.dcm", photograph)
+    dataset = pydicom.dcmread(photos / "said.dcm")
+    dataset.ImageLaterality = "R"
+    dataset.save_as(photos / "said.dcm")
+    eyes = {name: (row["eye"], row["centred_on"]) for name, row in measure(photos).rows.items()}
+    assert eyes == {
+        "eye.png": ("left", "macula"),
+        "mirrored.png": ("right", "macula"),
+        "said.dcm": ("right", "macula"),
+    }
+
+
+def test_a_ruined_model_is_named_and_the_photograph_is_not_blamed(measure, photos):
+    model = retina.load_model("compact", "cpu")
+    model.network.head.bias.data.fill_(-1000)
+    model.card = model.card.model_copy(update={"name": "own compact"})
+    save_model(model, photos.parent / "ruined.safetensors")
+    row = measure(photos, "--model", photos.parent / "ruined.safetensors").rows["eye.png"]
+    assert "the model own compact found no vessel tree" in row["reasons"]
+    assert "no fundus" not in row["reasons"]

@@ -12,6 +12,8 @@ import pytest
 import napari_retina as retina
 from napari_retina.sample_data import PHOTOGRAPH
 
+pytestmark = pytest.mark.xdist_group("gui")  # These tests open a window too.
+
 PAGE = (Path(__file__).parents[1] / "docs/architecture.md").read_text("utf-8")
 
 USE_TOOL = """

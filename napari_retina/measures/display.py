@@ -106,7 +106,7 @@ def trunk_edges(trunk: Trunk) -> np.ndarray:
     for piece in trunk.pieces:
         points = piece.centreline.points[piece.measured]
         normals = piece.centreline.normals[piece.measured]
-        for offset in (-trunk.width / 2, trunk.width / 2):
+        for offset in trunk.profile.edges:
             edge = points + offset * normals
             lines.append(np.column_stack([edge[:-1], edge[1:]]))
     return _rows_and_columns(np.vstack(lines))

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
-from qtpy.QtCore import Qt
+from qtpy.QtCore import QPoint, Qt
 from qtpy.QtTest import QTest
 
 import napari_retina as retina
 from napari_retina.io.images import write_png
-from tests.gui.driver import LEFT, PLAIN, SHIFT
+from napari_retina.measures.definitions.central_equivalents import combine_widths
+from tests.gui.driver import CONTROL, LEFT, PLAIN, SHIFT
+from tests.gui.test_folder import rows, settle
 from tests.projects import rows_of
 
 
@@ -127,3 +129,56 @@ def test_a_row_leads_to_its_segment(measuring):
     assert float(item.text(2)) == pytest.approx(row["calibre_px"], abs=0.051)
     centre = gui.viewer.scene.camera.center[-2:]
     assert np.hypot(*np.subtract(centre, (row["y"], row["x"]))) < 3 + row["length_px"] / 3
+
+
+def test_a_trunks_edges_can_be_moved_and_the_sum_can_be_redone(measuring, tmp_path):
+    gui, view = measuring, measuring.panel.measure_page.trunks
+    before = result(gui).values["crve_px"]
+
+    def sum_of_the_listed_veins():
+        cells = [view.table.topLevelItem(n).text(2) for n in range(view.table.topLevelItemCount())]
+        return combine_widths([float(cell.split()[0]) for cell in cells if cell], 0.95)
+
+    assert sum_of_the_listed_veins() == pytest.approx(before, abs=0.02)
+    cell = view.table.visualRect(view.table.model().index(0, 2)).center()
+    QTest.mouseClick(view.table.viewport(), LEFT, PLAIN, cell)
+    trunk, plot = view.selected, view.plot
+    assert trunk is result(gui).trunks["vein"][0]
+    assert gui.viewer.scene.camera.center[-2:] == pytest.approx(trunk.profile.centre)
+    gui.wait(plot.isVisible)
+    for wider in (1, 2):
+        edge = view.selected.profile.edges[1]
+        start, end = (QPoint(round(plot.x_of(offset)), 30) for offset in (edge, edge + 1))
+        QTest.mousePress(plot, LEFT, PLAIN, start)
+        QTest.mouseMove(plot, end)
+        QTest.mouseRelease(plot, LEFT, PLAIN, end)
+        assert result(gui).trunks["vein"][0].width == pytest.approx(trunk.width + wider, abs=0.3)
+    assert len(gui.document.decisions.placed_edges) == 1
+    assert sum_of_the_listed_veins() == pytest.approx(result(gui).values["crve_px"], abs=0.02)
+    gui.app.workspace.require_saved()
+    row = retina.analyse(tmp_path / "photos/a.png").row
+    assert (row["crve_px"], row["placed_width_count"]) == (result(gui).values["crve_px"], 1)
+
+    gui.press("Reset")
+    assert result(gui).values["crve_px"] == before
+    gui.key("Z", CONTROL)
+    assert result(gui).values["crve_px"] == row["crve_px"]
+
+
+def test_a_rejected_photograph_has_figures_only_if_a_person_wants_them(measuring, tmp_path):
+    gui, path = measuring, tmp_path / "photos/dark.png"
+    assert gui.panel.quality.text.text().startswith("Quality good")
+    write_png(path, retina.load_photograph(tmp_path / "photos/a.png") // 12)
+    gui.app.study.walker.list_again()
+    settle(gui)
+    gui.app.study.walker.go_to("dark.png")
+    gui.wait(lambda: "too dark" in gui.panel.quality.text.text())
+    gui.wait(lambda: "Measuring" not in gui.panel.measure_page.headline.text())
+    assert gui.app.measuring.measurer.result is None
+    assert "reject" in rows(gui)[2]
+
+    gui.press("Use anyway")
+    density = result(gui).values["vessel_field_density_share"]
+    gui.app.workspace.require_saved()
+    row = retina.analyse(path).row
+    assert (row["quality"], row["vessel_field_density_share"]) == ("reject", density)
