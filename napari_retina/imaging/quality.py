@@ -2,56 +2,83 @@
 
 from typing import Literal, NamedTuple
 
-import cv2
 import numpy as np
 
+from napari_retina.imaging.artefacts import measure_artefacts
+from napari_retina.imaging.clarity import Circle, measure_clarity
 from napari_retina.imaging.field import FieldOfView
-from napari_retina.imaging.frame import Frame
 
 Grade = Literal["good", "usable", "reject"]
 
-WORKING_DIAMETER = 512
-LEAST_USABLE_SCORE = 1 / 3
-LEAST_GOOD_SCORE = 2 / 3
+LEAST_USABLE_SCORE = 0.4
+LEAST_GOOD_SCORE = 0.7
 
 
 class Quality(NamedTuple):
-    """A photograph's grade, a score from 0 to 1, and the cause unless the grade is good."""
+    """A photograph's grade, a score from 0 to 1, and the cause in words unless it is good."""
 
     grade: Grade
     score: float
     cause: str
 
 
-def grade_quality(
-    photograph: np.ndarray, field: FieldOfView, disc: tuple[float, float, float] | None = None
-) -> Quality:
-    """Grade a (rows, cols, 3) uint8 photograph. `disc` is (row, column, radius), if it is known."""
-    frame = Frame(field, WORKING_DIAMETER)
-    step = max(1, int(frame.pixel_size.min() / 2))
-    sparse = photograph[frame.box][::step, ::step, 1]
-    green = cv2.resize(sparse, frame.shape[::-1], interpolation=cv2.INTER_AREA)
-    zone = cv2.erode(frame.mask.view(np.uint8), np.ones((21, 21), np.uint8), borderValue=0) > 0
-    if not zone.any():
-        return Quality("reject", 0.0, "too little of it is lit")
-    if disc:
-        row, col = (disc[:2] - frame.origin) / frame.pixel_size
-        rows, cols = np.indices(frame.shape)
-        near = np.hypot(rows - row, cols - col) < 4.5 * disc[2] / frame.pixel_size.mean()
-        if (zone & near).any():
-            zone &= near
+class Check(NamedTuple):
+    """The values of one sign at which it scores 0, becomes usable, becomes good and scores 1."""
 
-    smooth = cv2.GaussianBlur(np.log(green + np.float32(4)), (0, 0), 1.6)
-    curvature = np.abs(cv2.Laplacian(smooth, -1, ksize=3, scale=0.64))[zone]
-    brightness = np.percentile(green[zone], 10)
-    contrast = np.percentile(curvature, 95)
-    # These limits were read from contact sheets of clinic/train.
-    scores = {
-        "it is too dark": np.interp(brightness, (0, 22, 30, 60), (0, 1 / 3, 2 / 3, 1)),
-        "it is hazy": np.interp(contrast, (0, 0.018, 0.03, 0.06), (0, 1 / 3, 2 / 3, 1)),
-    }
-    cause = min(scores, key=lambda name: scores[name])
-    score = round(float(scores[cause]), 3)
+    sign: str  # This names a field of `Clarity` or of `Artefacts`.
+    limits: tuple[float, float, float, float]
+    cause: str
+
+    def score(self, value: float) -> float:
+        """Place a value of the sign between the limits."""
+        scores = (0, LEAST_USABLE_SCORE, LEAST_GOOD_SCORE, 1)
+        direction = np.sign(self.limits[-1] - self.limits[0])
+        score = np.interp(direction * value, direction * np.array(self.limits), scores)
+        return round(float(score), 3)
+
+
+# The limits were fitted on clinic/train and clinic/repeats, and on degraded copies of 36 of their
+# and the other training sets' photographs; docs/quality.md says how. One fault fails several
+# checks, as darkness also brings noise, so a cause stands above its effects and is the one named.
+CHECKS = (
+    Check("white", (0.4, 0.12, 0.08, 0.0), "much of it is white, which a retina is not"),
+    Check("brightness", (0, 18, 35, 70), "it is too dark"),
+    Check("fields", (2, 1.6, 1.3, 1), "it shows more than one eye"),
+    Check("evenness", (0, 0.18, 0.3, 0.6), "part of it lies in shadow"),
+    Check("washed_out", (0.5, 0.15, 0.05, 0), "it is overexposed"),
+    Check("greyness", (1, 0.9, 0.8, 0.5), "its colours have been filtered away"),
+    Check("glare", (0.05, 0.013, 0.008, 0), "reflections cover it"),
+    Check("blockiness", (10, 3.5, 2.2, 1.5), "it is compressed too much"),
+    Check("sharpness", (0.22, 0.295, 0.315, 0.37), "it is blurred"),
+    Check("contrast", (0, 0.009, 0.02, 0.06), "it is hazy"),
+    Check("signal_to_noise", (1, 2.8, 3.8, 8), "its vessels are lost in noise"),
+    Check("continuity", (0, 0.25, 0.55, 0.9), "few vessels can be followed in it"),
+)
+
+
+def grade_quality(
+    photograph: np.ndarray, field: FieldOfView, disc: Circle | None = None
+) -> Quality:
+    """Grade a (rows, cols, 3) uint8 photograph by the worst of its checks.
+
+    `disc` is (row, column, radius), or None if none was found. No vessel model takes part, so a
+    bad model can be told from a bad photograph.
+    """
+    clarity = measure_clarity(photograph, field, disc)
+    if clarity is None:
+        return Quality("reject", 0.0, "too little of it is lit")
+    signs = clarity._asdict() | measure_artefacts(photograph, field)._asdict()
+    scores = {check.cause: check.score(signs[check.sign]) for check in CHECKS}
+
+    worst = min(scores.values())
+    grade = _grade_of(worst)
+    if grade == "good":
+        return Quality(grade, worst, "")
+    causes = [cause for cause, score in scores.items() if _grade_of(score) == grade]
+    return Quality(grade, worst, causes[0])
+
+
+def _grade_of(score: float) -> Grade:
     if score >= LEAST_GOOD_SCORE:
-        return Quality("good", score, "")
-    return Quality("usable" if score >= LEAST_USABLE_SCORE else "reject", score, cause)
+        return "good"
+    return "usable" if score >= LEAST_USABLE_SCORE else "reject"
