@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 import cv2
 import numpy as np
 
+from napari_retina.imaging.background import masked_blur
 from napari_retina.imaging.field import FieldOfView
+from napari_retina.imaging.resample import resize, zoomed
 
 SENSOR_NOISE = 1.0  # grey levels that a camera adds however little light it gets
 SHADOW_DEPTH = 0.95  # share of the light that an eyelid takes away
@@ -54,6 +56,18 @@ def jpeg(photograph: np.ndarray, field: FieldOfView, quality: float) -> np.ndarr
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))
 
 
+def shrink(photograph: np.ndarray, field: FieldOfView, diameter: float) -> np.ndarray:
+    """Reduce until the field is `diameter` pixels wide."""
+    return resize(photograph, zoomed(photograph.shape, diameter / field.diameter))
+
+
+def graham_filter(photograph: np.ndarray, field: FieldOfView, sigma: float) -> np.ndarray:
+    """Subtract the local mean colour. Its sigma is a share of the field's diameter."""
+    mask = field.mask()
+    detail = photograph - masked_blur(photograph, mask, sigma * field.diameter)
+    return np.clip(128 + 4 * detail, 0, 255).astype(np.uint8) * mask[..., None]
+
+
 Damage = Callable[[np.ndarray, FieldOfView, float], np.ndarray]
 
 DAMAGES: dict[str, tuple[Damage, tuple[float, ...]]] = {
@@ -64,6 +78,8 @@ DAMAGES: dict[str, tuple[Damage, tuple[float, ...]]] = {
     "lid shadow": (lid_shadow, (0.2, 0.35, 0.5)),
     "noise": (noise, (4, 12)),
     "JPEG": (jpeg, (50, 15)),
+    "few pixels": (shrink, (450, 250)),
+    "Graham's filter": (graham_filter, (0.017,)),
 }
 
 

@@ -1,4 +1,4 @@
-"""What a picture shows besides one retina: glare, filters, compression or a second eye."""
+"""What a picture shows besides one retina: shadow, glare, filters, compression, a second eye."""
 
 from typing import NamedTuple
 
@@ -17,10 +17,11 @@ JPEG_BLOCK = 8
 
 
 class Artefacts(NamedTuple):
-    """What the whole picture shows. A grey picture has no `white`, `glare` or `greyness`."""
+    """What the whole picture shows. The last four need colour, so a grey one has the defaults."""
 
     fields: int  # This many lit fields of about one size lie in the picture.
     blockiness: float  # Steps between JPEG's blocks are this many times those within them.
+    dimmest: float = 255.0  # The darkest seventh of the field lies below this level.
     white: float = 0.0  # This share of the field is white or pale blue.
     glare: float = 0.0  # This share of the field lies under bright specks.
     greyness: float = 0.0  # This is 1 if coloured details lie on a neutral grey, and 0 on a retina.
@@ -56,6 +57,7 @@ def measure_artefacts(photograph: np.ndarray, field: FieldOfView) -> Artefacts:
     return Artefacts(
         fields=fields,
         blockiness=blockiness,
+        dimmest=float(np.percentile(brightest, 15)),
         white=float(is_white.mean()),
         glare=float(is_glare.mean()),
         greyness=max(0.0, float(greyness)),

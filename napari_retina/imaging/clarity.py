@@ -1,5 +1,6 @@
 """How clearly a photograph shows the vessels around the disc, where AVR is measured."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -21,13 +22,15 @@ RING = (1.3, 4.0)
 REACH_WITHOUT_DISC = 6.0
 LEAST_VESSEL_SPAN = 1.5
 
-# These lengths are in pixels of a copy in which the disc has the radius DISC_RADIUS.
+# These lengths are in pixels of a copy in which the disc's radius is at most DISC_RADIUS.
 DISC_RADIUS = 36
 VESSEL_SIGMA = 1.6
+MIDDLE_SIGMA = 1.1
 FINE_SIGMA = 0.7
 DIRECTION_SIGMA = 2.0
 RIM_MARGIN = 8
 LIGHT_WINDOW = 15
+EDGE_BRUSH = np.ones((7, 7), np.uint8)  # This reaches from a vessel's middle past its edges.
 
 BLACK_OFFSET = 4  # This many grey levels keep the noise of black pixels out of the logarithm.
 WASHED_OUT_LEVEL = 245
@@ -39,22 +42,24 @@ TINY = 1e-4
 class Clarity(NamedTuple):
     """What the green channel shows in a ring around the disc."""
 
+    resolution: float  # This is the disc's radius, in the photograph's pixels.
     brightness: float  # This is the median grey level.
     evenness: float  # This is the dimmest tenth's level as a share of the brightest tenth's.
     washed_out: float  # This share of the ring is white.
     contrast: float  # This is the strength of the main vessels, in the poorer half of the ring.
     signal_to_noise: float  # This is that strength as a multiple of the grain.
-    sharpness: float  # This is the vessels' strength at a fine scale as a share of the usual one.
+    sharpness: float  # This is the main vessels' finest detail as a share of their coarser detail.
     continuity: float  # This share of the strongest lines belongs to long ones.
 
 
 class _Window(NamedTuple):
-    """The surroundings of the disc, at the scale where its radius is DISC_RADIUS."""
+    """The surroundings of the disc, reduced until its radius is at most DISC_RADIUS."""
 
     green: np.ndarray
     ring: np.ndarray
     inside: np.ndarray
     middle_row: float
+    native_radius: float
 
 
 class _Curvature(NamedTuple):
@@ -102,21 +107,27 @@ def measure_clarity(
         ratios.append(contrast / (grain + TINY))
 
     line_level, trunk_level = np.percentile(strength[ring], (88, 93))
-    trunks = ring & (strength >= trunk_level)
+    near_trunks = ring & (cv2.dilate(strength, EDGE_BRUSH) > trunk_level)
 
-    def across_trunks(curvature: _Curvature) -> float:
-        # Noise curves every way alike, so it cannot make a blurred vessel look sharp here.
+    def energy_across_trunks(curvature: _Curvature) -> float:
+        # This is the squared curvature across a vessel less that along it. Noise curves every way
+        # alike and drops out, so it cannot make a blurred vessel look sharp.
         across = curvature.straight * straight + curvature.diagonal * diagonal
-        return float(np.mean(across[trunks] / (directed[trunks] + TINY)))
+        energy = curvature.total * across / (directed + TINY)
+        return max(0.0, float(energy[near_trunks].sum()))
+
+    fine_energy = energy_across_trunks(fine)
+    middle_energy = energy_across_trunks(_curvature(density, MIDDLE_SIGMA))
 
     return Clarity(
+        resolution=window.native_radius,
         brightness=float(median),
         evenness=float(dim / max(bright, 1)),
         washed_out=float(np.mean(green[ring] > WASHED_OUT_LEVEL)),
         contrast=float(min(contrasts)),
         signal_to_noise=float(min(ratios)),
-        sharpness=across_trunks(fine) / max(across_trunks(coarse), TINY),
-        continuity=_share_in_long_lines(window.inside & (strength > line_level), ring),
+        sharpness=math.sqrt(fine_energy / (middle_energy + TINY)),
+        continuity=_share_in_long_lines(strength > line_level, window),
     )
 
 
@@ -137,9 +148,11 @@ def _cut_window(photograph: np.ndarray, field: FieldOfView, disc: Circle | None)
     start = np.maximum(centre - reach, first + 0.5).clip(0).astype(int)
     stop = np.minimum(centre + reach, last + 1).clip(start + 1, field.shape).astype(int)
     green = photograph[start[0] : stop[0], start[1] : stop[1], 1]
-    shape = zoomed(green.shape, DISC_RADIUS / radius)
+    # Enlarging would make a sharp wide field look blurred. Too few pixels are a fault of their own.
+    zoom = min(1.0, DISC_RADIUS / radius)
+    shape = zoomed(green.shape, zoom)
     pixel_size = np.divide(green.shape, shape)
-    green = resize(green, shape, enlarge=cv2.INTER_CUBIC)
+    green = resize(green, shape)
 
     # The field's rim would pass for a vessel.
     mask = fill_polygon((field.outline - start) / pixel_size, shape)
@@ -148,9 +161,9 @@ def _cut_window(photograph: np.ndarray, field: FieldOfView, disc: Circle | None)
 
     row, col = (centre - start) / pixel_size
     rows, cols = np.ogrid[: shape[0], : shape[1]]
-    distance = np.sqrt((rows - row) ** 2 + (cols - col) ** 2) / DISC_RADIUS
+    distance = np.sqrt((rows - row) ** 2 + (cols - col) ** 2) / (zoom * radius)
     ring = inside & (distance >= inner) & (distance < outer)
-    return _Window(green.astype(np.float32), ring, inside, row)
+    return _Window(green.astype(np.float32), ring, inside, row, radius)
 
 
 def _halves(window: _Window) -> list[np.ndarray]:
@@ -178,9 +191,11 @@ def _has_bright_vessels(green: np.ndarray, ring: np.ndarray) -> bool:
     return bool(-bright > 1.2 * dark)
 
 
-def _share_in_long_lines(lines: np.ndarray, ring: np.ndarray) -> float:
+def _share_in_long_lines(lines: np.ndarray, window: _Window) -> float:
     """Return the share of the ring's line pixels that lie in pieces as long as a vessel."""
+    lines = lines & window.inside
     _, pieces, statistics, _ = cv2.connectedComponentsWithStats(lines.view(np.uint8))
     spans = np.hypot(statistics[:, cv2.CC_STAT_WIDTH], statistics[:, cv2.CC_STAT_HEIGHT])
-    is_long = spans[pieces[lines & ring]] > LEAST_VESSEL_SPAN * DISC_RADIUS
+    least_span = LEAST_VESSEL_SPAN * min(window.native_radius, DISC_RADIUS)
+    is_long = spans[pieces[lines & window.ring]] > least_span
     return float(is_long.mean()) if is_long.size else 0.0

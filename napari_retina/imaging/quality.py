@@ -39,19 +39,21 @@ class Check(NamedTuple):
 
 # The limits were fitted on clinic/train and clinic/repeats, and on degraded copies of 36 of their
 # and the other training sets' photographs; docs/quality.md says how. One fault fails several
-# checks, as darkness also brings noise, so a cause stands above its effects and is the one named.
+# checks, as darkness also brings noise, so a cause stands above its effects.
 CHECKS = (
+    Check("washed_out", (0.5, 0.15, 0.05, 0), "it is overexposed"),
     Check("white", (0.4, 0.12, 0.08, 0.0), "much of it is white, which a retina is not"),
     Check("brightness", (0, 18, 35, 70), "it is too dark"),
     Check("fields", (2, 1.6, 1.3, 1), "it shows more than one eye"),
     Check("evenness", (0, 0.18, 0.3, 0.6), "part of it lies in shadow"),
-    Check("washed_out", (0.5, 0.15, 0.05, 0), "it is overexposed"),
+    Check("dimmest", (0, 28, 42, 70), "much of it is too dark"),
     Check("greyness", (1, 0.9, 0.8, 0.5), "its colours have been filtered away"),
     Check("glare", (0.05, 0.013, 0.008, 0), "reflections cover it"),
+    Check("resolution", (0, 20, 28, 36), "it has too few pixels"),
     Check("blockiness", (10, 3.5, 2.2, 1.5), "it is compressed too much"),
-    Check("sharpness", (0.22, 0.295, 0.315, 0.37), "it is blurred"),
     Check("contrast", (0, 0.009, 0.02, 0.06), "it is hazy"),
     Check("signal_to_noise", (1, 2.8, 3.8, 8), "its vessels are lost in noise"),
+    Check("sharpness", (0.4, 0.52, 0.55, 0.63), "it is blurred"),
     Check("continuity", (0, 0.25, 0.55, 0.9), "few vessels can be followed in it"),
 )
 
@@ -71,14 +73,9 @@ def grade_quality(
     scores = {check.cause: check.score(signs[check.sign]) for check in CHECKS}
 
     worst = min(scores.values())
-    grade = _grade_of(worst)
-    if grade == "good":
-        return Quality(grade, worst, "")
-    causes = [cause for cause, score in scores.items() if _grade_of(score) == grade]
-    return Quality(grade, worst, causes[0])
-
-
-def _grade_of(score: float) -> Grade:
-    if score >= LEAST_GOOD_SCORE:
-        return "good"
-    return "usable" if score >= LEAST_USABLE_SCORE else "reject"
+    if worst >= LEAST_GOOD_SCORE:
+        return Quality("good", worst, "")
+    if worst >= LEAST_USABLE_SCORE:
+        return Quality("usable", worst, min(scores, key=lambda cause: scores[cause]))
+    failed = [cause for cause, score in scores.items() if score < LEAST_USABLE_SCORE]
+    return Quality("reject", worst, failed[0])
