@@ -106,18 +106,19 @@ def measure_clarity(
         contrasts.append(contrast)
         ratios.append(contrast / (grain + TINY))
 
+    def dark_line_energy(curvature: _Curvature) -> np.ndarray:
+        # This is the squared curvature across a dark line less that along it. Noise curves every
+        # way alike and drops out, so it cannot make a blurred vessel look sharp.
+        across = curvature.straight * straight + curvature.diagonal * diagonal
+        return curvature.total * across / (directed + TINY)
+
     line_level, trunk_level = np.percentile(strength[ring], (88, 93))
     near_trunks = ring & (cv2.dilate(strength, EDGE_BRUSH) > trunk_level)
-
-    def energy_across_trunks(curvature: _Curvature) -> float:
-        # This is the squared curvature across a vessel less that along it. Noise curves every way
-        # alike and drops out, so it cannot make a blurred vessel look sharp.
-        across = curvature.straight * straight + curvature.diagonal * diagonal
-        energy = curvature.total * across / (directed + TINY)
-        return max(0.0, float(energy[near_trunks].sum()))
-
-    fine_energy = energy_across_trunks(fine)
-    middle_energy = energy_across_trunks(_curvature(density, MIDDLE_SIGMA))
+    # Exudates, scars and reflexes have negative energy, which would pass for blur.
+    near_trunks &= cv2.GaussianBlur(dark_line_energy(coarse), (0, 0), DIRECTION_SIGMA) > 0
+    middle = _curvature(density, MIDDLE_SIGMA)
+    fine_energy = max(0.0, dark_line_energy(fine)[near_trunks].sum())
+    middle_energy = max(TINY, dark_line_energy(middle)[near_trunks].sum())
 
     return Clarity(
         resolution=window.native_radius,
@@ -126,7 +127,7 @@ def measure_clarity(
         washed_out=float(np.mean(green[ring] > WASHED_OUT_LEVEL)),
         contrast=float(min(contrasts)),
         signal_to_noise=float(min(ratios)),
-        sharpness=math.sqrt(fine_energy / (middle_energy + TINY)),
+        sharpness=math.sqrt(fine_energy / middle_energy),
         continuity=_share_in_long_lines(strength > line_level, window),
     )
 

@@ -53,7 +53,7 @@ CHECKS = (
     Check("blockiness", (10, 3.5, 2.2, 1.5), "it is compressed too much"),
     Check("contrast", (0, 0.009, 0.02, 0.06), "it is hazy"),
     Check("signal_to_noise", (1, 2.8, 3.8, 8), "its vessels are lost in noise"),
-    Check("sharpness", (0.4, 0.52, 0.55, 0.63), "it is blurred"),
+    Check("sharpness", (0.42, 0.5, 0.53, 0.6), "it is blurred"),
     Check("continuity", (0, 0.25, 0.55, 0.9), "few vessels can be followed in it"),
 )
 
