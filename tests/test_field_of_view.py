@@ -33,6 +33,27 @@ def test_text_and_the_notch_are_left_out():
     assert not field.mask()[90, 610]
 
 
+@pytest.mark.parametrize("turns", range(4))
+def test_the_shade_along_a_straight_cut_is_left_out(turns):
+    image = disc((600, 800), (300, 400), 350)
+    shade = np.linspace(0.2, 1, 24)[:, None, None]
+    image[:24] = image[:24] * shade
+    field = retina.find_field_of_view(np.rot90(image, turns))
+    mask = np.rot90(field.mask(), -turns)
+    assert not mask[:10].any()
+    assert mask[24:, 400].all()
+    assert field.diameter == pytest.approx(701, rel=0.01)
+
+
+def test_a_field_is_cut_to_a_circle():
+    field = retina.find_field_of_view(disc((600, 800), (300, 400), 250))
+    part = field.around((300, 600), 100)
+    rows, cols = np.indices(field.shape)
+    expected = field.mask() & (np.hypot(rows - 300, cols - 600) < 100)
+    assert np.sum(part.mask() != expected) < 0.03 * expected.sum()
+    assert part.diameter == field.diameter
+
+
 def test_the_photograph_may_be_a_path_or_an_array():
     expected = retina.find_field_of_view(retina.load_photograph(PHOTOGRAPH))
     for path in (PHOTOGRAPH, str(PHOTOGRAPH)):

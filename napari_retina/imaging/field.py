@@ -1,13 +1,15 @@
 """Finding the field of view: the lit circle of a photograph."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from napari_retina.errors import RetinaError
+from napari_retina.imaging.polygons import clipped, fill_polygon
 from napari_retina.imaging.resample import resize, zoomed
+from napari_retina.imaging.shaded_cuts import without_shaded_cuts
 
 SEARCH_SIDE = 640  # the rim is looked for in a copy of this size
 SMALLEST_DIAMETER = 96  # pixels
@@ -18,6 +20,7 @@ RIM_LEVELS = (0.04, 0.08, 0.16, 0.3)
 RIM_TOLERANCE = 1.5  # pixels of the copy
 LEAST_RIM = 0.15  # with less of a circle in view, the field counts as rectangular
 SECTOR_DEGREES = 3  # the share of a circle that is in view is counted in sectors this wide
+CIRCLE_CORNERS = 24  # A polygon with this many corners stands in for a circle.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class FieldOfView:
 
     shape: tuple[int, int]  # of the photograph
     outline: np.ndarray  # (n, 2) corners of a convex polygon, as (row, col)
-    diameter: float  # of the uncut circle
+    diameter: float  # of the uncut circle, unless `scaled_field` has made it follow the eye
 
     def mask(self, inset: float = 0) -> np.ndarray:
         """Return a mask that is true inside the field, at the photograph's size.
@@ -36,6 +39,21 @@ class FieldOfView:
         moved = self.outline + 2 * inset * (self.outline.mean(axis=0) - self.outline)
         on_edge = (self.outline <= 0) | (self.outline >= np.subtract(self.shape, 1))
         return fill_polygon(np.where(on_edge, self.outline, moved), self.shape)
+
+    def depth(self, point: tuple[float, float]) -> float:
+        """Measure how far a (row, column) lies inside the field. Outside, this is negative."""
+        return cv2.pointPolygonTest(self.outline.astype(np.float32), point, measureDist=True)
+
+    def around(self, centre: tuple[float, float], radius: float) -> "FieldOfView":
+        """Cut the field to a circle that overlaps it. The diameter stays."""
+        angles = np.linspace(0, 2 * np.pi, CIRCLE_CORNERS, endpoint=False)
+        circle = centre + radius * np.column_stack([np.cos(angles), np.sin(angles)])
+        # OpenCV's own intersection of polygons can fail where their corners nearly coincide.
+        outline = self.outline
+        for corner in circle:
+            normal = (corner - centre) / radius
+            outline = clipped(outline, (outline - corner) @ normal)
+        return replace(self, outline=outline)
 
 
 class _Circle(NamedTuple):
@@ -57,6 +75,7 @@ def find_field_of_view(photograph: np.ndarray) -> FieldOfView:
 
     # The hull takes in parts of the retina that are as dark as the surround.
     hull = cv2.convexHull(edge.astype(np.float32))[:, 0]
+    hull = without_shaded_cuts(hull, small[..., 1], 2 * radius)
     # The hull runs through the middles of pixels, and the field reaches to their outer sides.
     outer_pixel_edges = hull + 0.5 + 0.5 * np.sign(hull - hull.mean(axis=0))
     pixel_size = np.divide(cropped.shape[:2], small.shape[:2])
@@ -68,15 +87,6 @@ def find_field_of_view(photograph: np.ndarray) -> FieldOfView:
     # Multiples of 1/64 add without rounding, so padding a photograph shifts its outline exactly.
     outline = np.round(64 * outer_pixel_edges * pixel_size) / 64
     return FieldOfView(shape, outline - 0.5 + corner, diameter)
-
-
-def fill_polygon(corners: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """Return the mask of a convex polygon with these (n, 2) corners, as (row, column)."""
-    # OpenCV takes (x, y) in fixed point, here with four bits for the fraction.
-    corners_xy = np.round(corners[:, ::-1] * 16).astype(np.int32)
-    mask = np.zeros(shape, np.uint8)
-    cv2.fillConvexPoly(mask, corners_xy, 1, shift=4)
-    return mask.view(bool)
 
 
 def _without_plain_border(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

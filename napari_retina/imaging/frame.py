@@ -5,7 +5,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from napari_retina.imaging.field import FieldOfView, fill_polygon
+from napari_retina.imaging.field import FieldOfView
+from napari_retina.imaging.polygons import fill_polygon
 from napari_retina.imaging.resample import resize, zoomed
 
 RIM_WIDTH = 0.004  # share of the diameter over which the rim fades to black
@@ -39,6 +40,10 @@ class Frame:
         reach = max(1, round(RIM_WIDTH * self.diameter))
         brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1, 2 * reach + 1))
         return cv2.erode(self.mask.view(np.uint8), brush, borderValue=0).astype(bool)
+
+    def native_points(self) -> np.ndarray:
+        """Return where each pixel lies in the photograph, as (rows, cols, 2)."""
+        return self.origin + self.pixel_size * np.indices(self.shape).transpose(1, 2, 0)
 
     def from_native(self, image: np.ndarray) -> np.ndarray:
         """Resample an array of the photograph's size into the frame."""
