@@ -8,15 +8,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from napari_retina.imaging.field import FieldOfView, fill_polygon
+from napari_retina.imaging.field import FieldOfView
 from napari_retina.imaging.frame import Frame
 from napari_retina.imaging.kind import is_monochrome
+from napari_retina.imaging.polygons import fill_polygon
 from napari_retina.jobs.recipe import Recipe
 from napari_retina.models.preprocessing import preprocess
 from napari_retina.vessels.centreline import centreline_cost
 
 from .camera import degrade
 from .data import Example
+from .decoys import add_decoys
 
 
 class View(NamedTuple):
@@ -54,14 +56,16 @@ def make_view(
 
     sampling = cv2.INTER_CUBIC if scale > 0.8 else cv2.INTER_LINEAR
     photograph = cv2.warpAffine(example.photograph, matrix, (cols, rows), flags=sampling)
+    planes = cv2.warpAffine(example.planes, matrix, (cols, rows))
+    if settings.decoys and recipe.design.task == "landmarks":
+        photograph = add_decoys(photograph, planes, diameter, settings.decoys, rng)
     if settings.blur and rng.random() < 1 / 4:
         photograph = cv2.GaussianBlur(photograph, (0, 0), rng.uniform(0.25, 1) * settings.blur)
     if not is_monochrome(photograph):
         photograph = degrade(photograph, settings.camera, rng)
     inputs = preprocess(photograph, frame, recipe.design.preprocessing)
 
-    planes = cv2.warpAffine(example.planes, matrix, (cols, rows))[frame.box]
-    planes = cv2.copyTo(planes, frame.mask.view(np.uint8))
+    planes = cv2.copyTo(planes[frame.box], frame.mask.view(np.uint8))
     if recipe.loss.centreline_gain:
         classes = len(recipe.design.classes)
         costs = [centreline_cost(planes[..., index] > 127) for index in range(classes)]

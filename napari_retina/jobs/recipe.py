@@ -62,6 +62,8 @@ class Augmentation(Record):
         The largest sigma of the blur that a quarter of the photographs get.
     camera
         The probability of each fault in training/camera.py.
+    decoys
+        The probability of each decoy in training/decoys.py. It is for the landmark model.
     gain
         The standard deviation of the log gain of the network's inputs. It is drawn once for all
         channels and again for each.
@@ -76,6 +78,7 @@ class Augmentation(Record):
     narrow: float = 0
     blur: float = 0
     camera: float = Field(default=0, ge=0, le=1)
+    decoys: float = Field(default=0, ge=0, le=1)
     gain: float = 0
     shift: float = 0
     noise: float = 0
