@@ -9,6 +9,8 @@ import torch
 from safetensors import safe_open
 
 import napari_retina as retina
+from napari_retina.errors import NoVesselsError
+from napari_retina.imaging.kind import kind_of, with_dark_vessels
 from napari_retina.jobs.recipe import shipped_recipe
 from napari_retina.models.card import read_card
 from napari_retina.models.catalog import LANDMARK_MODEL, SHIPPED_MODELS, model_path
@@ -38,6 +40,38 @@ def test_a_known_field_of_view_is_used(photograph, labels):
     assert np.array_equal(prediction.labels, labels)
     with pytest.raises(retina.RetinaError, match="another size"):
         retina.predict(photograph[10:], field=field)
+
+
+def test_a_crop_is_segmented_at_the_scale_of_the_eye(photograph, labels):
+    box = np.s_[180:400, 30:250]
+    field = retina.find_field_of_view(photograph[box])
+    at_own_scale = retina.predict(photograph[box], field=field, check=False)
+    at_eye_scale = retina.predict(photograph[box])
+    assert at_own_scale.frame.field is field
+    own, eye = (
+        retina.score(found.labels, labels[box], centrelines=False)["vessel_dice"]
+        for found in (at_own_scale, at_eye_scale)
+    )
+    assert eye > max(own, 0.85)
+
+
+def test_an_angiogram_is_segmented_inverted_and_untyped(photograph, labels):
+    field = retina.find_field_of_view(photograph)
+    grey = retina.load_photograph(photograph[..., 1])
+    angiogram = (255 - grey) * field.mask()[..., None]
+    pictures = (photograph, grey, angiogram, with_dark_vessels(angiogram, field))
+    kinds = [kind_of(picture, field) for picture in pictures]
+    assert kinds == ["colour", "grey", "angiogram", "grey"]
+    found = retina.segment(angiogram)
+    assert set(np.unique(found)) == {retina.BACKGROUND, retina.UNKNOWN}
+    assert retina.score(found, labels, centrelines=False)["vessel_dice"] > 0.8
+
+
+def test_a_model_that_finds_no_vessels_has_an_error_of_its_own(photograph):
+    ruined = retina.load_model("compact", "cpu")
+    torch.nn.init.constant_(ruined.network.head.bias, -100)
+    with pytest.raises(NoVesselsError, match="no vessel tree"):
+        retina.predict(photograph, ruined)
 
 
 @pytest.mark.parametrize("flips", [False, True])

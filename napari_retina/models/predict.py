@@ -22,6 +22,7 @@ from napari_retina.progress import Progress
 from napari_retina.vessels.classes import ARTERY, CROSSING, UNKNOWN, VEIN
 
 PREPROCESSING_SHARE = 0.2  # Progress counts preprocessing as this share of a model's work.
+LARGEST_FRAME = 2560  # A wide field is enlarged to about this many pixels at most.
 
 
 def segment(
@@ -133,10 +134,10 @@ def predict(
     if field.shape != image.shape[:2]:
         raise RetinaError("the field of view belongs to a photograph of another size")
     image = with_dark_vessels(image, field)
-    if check:
-        check_picture(image, field)
     if not is_scaled:
         field = scaled_field(field, survey(image, field))
+    if check:
+        check_picture(image, field)
 
     frame, maps = _mean_probabilities(models, image, field, progress, flips)
     if check:
@@ -153,7 +154,7 @@ def _mean_probabilities(
     models: list[Model], image: np.ndarray, field: FieldOfView, progress: Progress, flips: bool
 ) -> tuple[Frame, dict[str, np.ndarray]]:
     """Run each model in its own frame, and average the results in the finest of those frames."""
-    frames = [Frame(field, model.card.design.working_diameter(field.diameter)) for model in models]
+    frames = [_working_frame(field, model.card.design) for model in models]
     finest = max(frames, key=lambda frame: frame.diameter)
 
     votes: dict[str, list[np.ndarray]] = defaultdict(list)
@@ -170,6 +171,14 @@ def _mean_probabilities(
             votes[structure].append(resize(outputs[..., channel], finest.shape))
     means = {structure: np.mean(maps, axis=0) * finest.mask for structure, maps in votes.items()}
     return finest, means
+
+
+def _working_frame(field: FieldOfView, design: Design) -> Frame:
+    """Choose a model's frame. That of a wide field is limited, as it would take gigabytes."""
+    diameter = design.working_diameter(field.diameter)
+    extent = float(np.ptp(field.outline, axis=0).max())
+    largest_side = max(LARGEST_FRAME, extent, 2 * diameter)
+    return Frame(field, min(diameter, largest_side * field.diameter / extent))
 
 
 def _threshold(frame: Frame, maps: dict[str, np.ndarray], designs: list[Design]) -> np.ndarray:
