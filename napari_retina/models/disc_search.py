@@ -26,12 +26,12 @@ PROPOSALS_AT_A_SCALE = 2
 CLOSE_DISC = 0.082  # A close look gives the disc's radius this share of the frame's diameter.
 CLOSE_REACH = 3.6  # It takes in this many radii around the centre.
 MOST_CLOSE_LOOKS = 3
-SETTLED = 0.12  # A circle has settled once a look changes it by less than this share of its radius.
+SETTLED = 0.08  # A circle has settled once a look changes it by less than this share of its radius.
 
 # A disc of an unusual size changes the scale of everything else, so it needs more evidence.
 LEAST_EVIDENCE = 0.9
-LEAST_EVIDENCE_IF_UNUSUAL = 1.15
-CONCLUSIVE_EVIDENCE = 1.2  # With this much, the search ends.
+LEAST_EVIDENCE_IF_UNUSUAL = 1.3
+CONCLUSIVE_EVIDENCE = 1.3  # With this much, the search ends.
 
 
 class Candidate(NamedTuple):
@@ -40,13 +40,14 @@ class Candidate(NamedTuple):
     disc: Disc
     probability: float
     convergence: float
+    surroundings: Surroundings
 
     @property
     def evidence(self) -> float:
         return self.probability + self.convergence
 
 
-def find_disc(mapper: LandmarkMapper, whole: LandmarkMaps) -> Disc | None:
+def find_disc(mapper: LandmarkMapper, whole: LandmarkMaps) -> Candidate | None:
     """Find the disc, starting from the maps of the whole field at its own scale."""
     field = whole.frame.field
     accepted = []
@@ -56,9 +57,7 @@ def find_disc(mapper: LandmarkMapper, whole: LandmarkMaps) -> Disc | None:
             accepted.append(candidate)
         if candidate.evidence >= CONCLUSIVE_EVIDENCE:
             break
-    if not accepted:
-        return None
-    return max(accepted, key=lambda candidate: candidate.evidence).disc
+    return max(accepted, key=lambda candidate: candidate.evidence, default=None)
 
 
 def _candidates(mapper: LandmarkMapper, whole: LandmarkMaps) -> Iterator[Candidate]:
@@ -94,15 +93,17 @@ def _examine(mapper: LandmarkMapper, field: FieldOfView, proposal: Disc) -> Cand
     core = maps.frame.interior & (from_centre < 0.8 * disc.radius)
     if not core.any():
         return None
-    convergence = Surroundings.of(mapper.photograph, field, disc).convergence()
-    return Candidate(disc, float(maps.disc[core].mean()), convergence)
+    surroundings = Surroundings.of(mapper.photograph, field, disc)
+    return Candidate(disc, float(maps.disc[core].mean()), surroundings.convergence(), surroundings)
 
 
 def _close_diameter(field: FieldOfView, disc: Disc) -> float:
     """Choose the scale of a close look.
 
-    An ordinary frame has an equal say. Without it, a circle could grow with every look until it
-    took in the atrophy around the disc.
+    For a large disc, an ordinary frame has an equal say. Without that, a circle could grow with
+    every look until it took in the atrophy around the disc.
     """
     by_disc = disc.radius / CLOSE_DISC
-    return math.sqrt(by_disc * field.diameter) if is_ordinary(field, disc) else by_disc
+    if by_disc > field.diameter and is_ordinary(field, disc):
+        return math.sqrt(by_disc * field.diameter)
+    return by_disc

@@ -18,21 +18,18 @@ STEEPEST_FOVEA = math.radians(45)  # A fovea that is further above or below the 
 CENTRAL = 0.25  # A central landmark is within this share of the eye's diameter from the middle.
 
 
-def which_eye(photograph: np.ndarray, field: FieldOfView, landmarks: Landmarks) -> Eye:
+def which_eye(landmarks: Landmarks, surroundings: Surroundings) -> Eye:
     """Tell the eye from the side on which the macula lies. In a left eye it is right of the disc.
 
     The fovea is often out of view in a disc-centred photograph, so the disc's paler side counts
     too. If the two signs disagree, there is no answer.
     """
-    disc = landmarks.disc
-    if disc is None:
-        return ""
     sides: set[Eye] = set()
-    lead = Surroundings.of(photograph, field, disc).brightness_lead()
+    lead = surroundings.brightness_lead()
     if abs(lead) > CLEAR_LEAD:
         sides.add("left" if lead > 0 else "right")
-    if landmarks.fovea:
-        down, right = np.subtract(landmarks.fovea, disc.centre)
+    if landmarks.disc and landmarks.fovea:
+        down, right = np.subtract(landmarks.fovea, landmarks.disc.centre)
         if math.atan2(abs(down), abs(right)) > STEEPEST_FOVEA:
             return ""
         sides.add("left" if right > 0 else "right")

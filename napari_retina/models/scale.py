@@ -11,14 +11,14 @@ from napari_retina.vessels.landmarks import Disc
 USUAL_DISC = 0.075
 SMALLEST_ORDINARY_DISC = 0.047
 LARGEST_ORDINARY_DISC = 0.15
-# A picture without a rim was cut from a larger one, so its frame deserves less trust.
-LARGEST_DISC_WITHOUT_RIM = 0.1
-LEAST_FILL_WITHOUT_RIM = 0.98  # Such a field fills at least this share of its box.
+# A crop's frame deserves less trust, because it may have been cut to any size.
+LARGEST_DISC_IN_A_CROP = 0.1
+MOST_FILL_OF_A_CROP = 0.7  # A crop fills at most this share of its circle; a square fills 0.64.
 
 
 def is_ordinary(field: FieldOfView, disc: Disc) -> bool:
     """Tell whether a disc has about the size that ordinary cameras give it."""
-    largest = LARGEST_ORDINARY_DISC if _has_rim(field) else LARGEST_DISC_WITHOUT_RIM
+    largest = LARGEST_DISC_IN_A_CROP if _is_crop(field) else LARGEST_ORDINARY_DISC
     return SMALLEST_ORDINARY_DISC <= disc.radius / field.diameter <= largest
 
 
@@ -29,6 +29,6 @@ def eye_diameter(field: FieldOfView, disc: Disc | None) -> float:
     return round(disc.radius / USUAL_DISC, 1)
 
 
-def _has_rim(field: FieldOfView) -> bool:
+def _is_crop(field: FieldOfView) -> bool:
     area = cv2.contourArea(field.outline.astype(np.float32))
-    return area < LEAST_FILL_WITHOUT_RIM * np.ptp(field.outline, axis=0).prod()
+    return area < MOST_FILL_OF_A_CROP * np.pi * (field.diameter / 2) ** 2

@@ -93,7 +93,8 @@ def survey(
 
     mapper = LandmarkMapper(landmark_model, image)
     maps = mapper.maps(field)
-    disc = find_disc(mapper, maps)
+    found = find_disc(mapper, maps)
+    disc = found.disc if found else None
     scaled = replace(field, diameter=eye_diameter(field, disc))
     if disc and scaled.diameter != field.diameter:
         # The network knows a fovea only at about the usual size.
@@ -102,7 +103,7 @@ def survey(
     return Survey(
         landmarks=landmarks,
         diameter=scaled.diameter,
-        eye=which_eye(image, field, landmarks),
+        eye=which_eye(landmarks, found.surroundings) if found else "",
         centred_on=centred_on(scaled, landmarks),
     )
 
