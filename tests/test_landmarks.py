@@ -1,3 +1,4 @@
+import csv
 import math
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import napari_retina as retina
 from benchmarks.landmarks import as_wide_field, crop_around, disc_dice, movements, outlined_pairs
 from napari_retina.io.dicom import read_laterality
 from napari_retina.models.catalog import LANDMARK_MODEL
+from napari_retina.models.scale import eye_diameter
 from napari_retina.models.survey import Survey, scaled_field, survey
 from napari_retina.sample_data import PHOTOGRAPH
 
@@ -71,6 +73,14 @@ def test_the_scale_follows_the_eye(photograph, framing):
     assert np.array_equal(scaled.mask(), field.mask())
 
 
+@pytest.mark.parametrize(("to_fovea", "is_wide"), [(0.28, False), (0.16, True)])
+def test_the_fovea_tells_a_small_disc_from_a_wide_field(photograph, to_fovea, is_wide):
+    field = retina.find_field_of_view(photograph)
+    disc = retina.Disc(centre=(300, 200), radius=0.042 * field.diameter)
+    landmarks = retina.Landmarks(disc=disc, fovea=(300, 200 + to_fovea * field.diameter))
+    assert (eye_diameter(field, landmarks) < field.diameter) == is_wide
+
+
 def test_the_eye_and_the_centre_are_named(photograph):
     found = survey(photograph)
     assert (found.eye, found.centred_on) == ("left", "macula")
@@ -111,3 +121,14 @@ def test_other_files_name_no_eye():
 def test_discs_on_public_data(data, name):
     pairs = outlined_pairs(data, name, "test")
     assert np.mean([disc_dice(*pair, LANDMARK_MODEL) for pair in pairs]) >= 0.92
+
+
+def test_the_clinics_wide_fields_are_found(data):
+    with (data / "clinic/test/clear_cases.csv").open(encoding="utf-8") as file:
+        names = [name for name, label in csv.reader(file) if label == "wide-field"]
+    assert len(names) == 8
+    for name in names:
+        found = survey(data / "clinic/test/images" / name)
+        # By model-labelled readings of enlarged pictures, the radii lie between 26 and 37 px.
+        assert 24 < found.landmarks.disc.radius < 40
+        assert found.diameter < 550

@@ -24,9 +24,11 @@ def rough_circles(maps: LandmarkMaps, threshold: float, most: int) -> list[Disc]
     """Give the circles with the areas and the centres of the strongest patches."""
     circles = []
     for patch in strongest_patches(maps.disc, threshold, most):
-        radius = math.sqrt(patch.sum() / math.pi)
+        # The edge lies at half the peak, however low the threshold is.
+        core = patch & (maps.disc > maps.disc[patch].max() / 2)
+        radius = math.sqrt(core.sum() / math.pi)
         if radius >= SMALLEST_DISC * maps.frame.diameter:
-            circles.append(_in_photograph(np.argwhere(patch).mean(axis=0), radius, maps.frame))
+            circles.append(_in_photograph(np.argwhere(core).mean(axis=0), radius, maps.frame))
     return circles
 
 

@@ -28,10 +28,11 @@ CLOSE_REACH = 3.6  # It takes in this many radii around the centre.
 MOST_CLOSE_LOOKS = 3
 SETTLED = 0.08  # A circle has settled once a look changes it by less than this share of its radius.
 
-# A disc of an unusual size changes the scale of everything else, so it needs more evidence.
 LEAST_EVIDENCE = 0.9
-LEAST_EVIDENCE_IF_UNUSUAL = 1.3
 CONCLUSIVE_EVIDENCE = 1.3  # With this much, the search ends.
+# A disc of an unusual size changes the scale of everything else, so it must be conclusive, and the
+# network must be this sure of it.
+LEAST_PROBABILITY_IF_UNUSUAL = 0.9
 
 
 class Candidate(NamedTuple):
@@ -52,12 +53,19 @@ def find_disc(mapper: LandmarkMapper, whole: LandmarkMaps) -> Candidate | None:
     field = whole.frame.field
     accepted = []
     for candidate in _candidates(mapper, whole):
-        least = LEAST_EVIDENCE if is_ordinary(field, candidate.disc) else LEAST_EVIDENCE_IF_UNUSUAL
-        if candidate.evidence >= least:
-            accepted.append(candidate)
+        if not _is_credible(candidate, field):
+            continue
+        accepted.append(candidate)
         if candidate.evidence >= CONCLUSIVE_EVIDENCE:
             break
     return max(accepted, key=lambda candidate: candidate.evidence, default=None)
+
+
+def _is_credible(candidate: Candidate, field: FieldOfView) -> bool:
+    if is_ordinary(field, candidate.disc):
+        return candidate.evidence >= LEAST_EVIDENCE
+    is_sure = candidate.probability >= LEAST_PROBABILITY_IF_UNUSUAL
+    return is_sure and candidate.evidence >= CONCLUSIVE_EVIDENCE
 
 
 def _candidates(mapper: LandmarkMapper, whole: LandmarkMaps) -> Iterator[Candidate]:

@@ -95,11 +95,12 @@ def survey(
     maps = mapper.maps(field)
     found = find_disc(mapper, maps)
     disc = found.disc if found else None
-    scaled = replace(field, diameter=eye_diameter(field, disc))
+    landmarks = Landmarks(disc=disc, fovea=find_fovea(maps, disc))
+    scaled = replace(field, diameter=eye_diameter(field, landmarks))
     if disc and scaled.diameter != field.diameter:
         # The network knows a fovea only at about the usual size.
         maps = mapper.maps(scaled.around(disc.centre, (FARTHEST_FOVEA + 1) * disc.radius))
-    landmarks = Landmarks(disc=disc, fovea=find_fovea(maps, disc))
+        landmarks = Landmarks(disc=disc, fovea=find_fovea(maps, disc))
     return Survey(
         landmarks=landmarks,
         diameter=scaled.diameter,
