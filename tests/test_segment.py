@@ -67,6 +67,11 @@ def test_an_angiogram_is_segmented_inverted_and_untyped(photograph, labels):
     assert retina.score(found, labels, centrelines=False)["vessel_dice"] > 0.8
 
 
+def test_the_brightest_trunks_of_an_angiogram_are_labelled(data):
+    angiogram = retina.load_photograph(data / "awkward/angiogram.jpg")
+    assert np.mean(retina.segment(angiogram)[angiogram[..., 1] > 220] > 0) > 0.95
+
+
 def test_a_model_that_finds_no_vessels_has_an_error_of_its_own(photograph):
     ruined = retina.load_model("compact", "cpu")
     torch.nn.init.constant_(ruined.network.head.bias, -100)

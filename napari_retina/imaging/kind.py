@@ -40,7 +40,8 @@ def with_dark_vessels(photograph: np.ndarray, field: FieldOfView) -> np.ndarray:
     """Invert an angiogram inside its field of view. Any other photograph is returned as it is."""
     if kind_of(photograph, field) != "angiogram":
         return photograph
-    inverted = (255 - photograph[..., 1]) * field.mask()
+    # At full contrast the brightest trunks would turn black, which no model takes for a vessel.
+    inverted = (255 - photograph[..., 1] // 2) * field.mask()
     return cv2.cvtColor(inverted, cv2.COLOR_GRAY2RGB)
 
 
