@@ -18,10 +18,6 @@ class RetinaError(Exception):
     """
 
 
-class NoVesselsError(RetinaError):
-    """The model found no vessel tree. Either the photograph or the model may be at fault."""
-
-
 @contextmanager
 def naming(culprit: object) -> Iterator[None]:
     """Put the name of the file at fault before the cause of any error in the block."""

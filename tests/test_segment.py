@@ -9,7 +9,6 @@ import torch
 from safetensors import safe_open
 
 import napari_retina as retina
-from napari_retina.errors import NoVesselsError
 from napari_retina.imaging.kind import kind_of, with_dark_vessels
 from napari_retina.jobs.recipe import shipped_recipe
 from napari_retina.models.card import read_card
@@ -70,13 +69,6 @@ def test_an_angiogram_is_segmented_inverted_and_untyped(photograph, labels):
 def test_the_brightest_trunks_of_an_angiogram_are_labelled(data):
     angiogram = retina.load_photograph(data / "awkward/angiogram.jpg")
     assert np.mean(retina.segment(angiogram)[angiogram[..., 1] > 220] > 0) > 0.95
-
-
-def test_a_model_that_finds_no_vessels_has_an_error_of_its_own(photograph):
-    ruined = retina.load_model("compact", "cpu")
-    torch.nn.init.constant_(ruined.network.head.bias, -100)
-    with pytest.raises(NoVesselsError, match="no vessel tree"):
-        retina.predict(photograph, ruined)
 
 
 @pytest.mark.parametrize("flips", [False, True])

@@ -79,7 +79,7 @@ def checked_models(models: Sequence[str], device: str | None) -> tuple[str, ...]
         read_verified_card(model_path(model))
     names = tuple(name if name in SHIPPED_MODELS else str(Path(name).resolve()) for name in models)
     if device is not None:
-        from napari_retina.models.predict import resolve_models  # This imports torch.
+        from napari_retina.models.model import resolve_models  # This imports torch.
 
         resolve_models(names, device)
     return names

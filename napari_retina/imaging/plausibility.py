@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from napari_retina.errors import NoVesselsError, RetinaError
+from napari_retina.errors import RetinaError
 from napari_retina.imaging.background import masked_blur
 from napari_retina.imaging.field import FieldOfView
 from napari_retina.imaging.frame import Frame
@@ -57,13 +57,11 @@ def check_picture(photograph: np.ndarray, field: FieldOfView) -> None:
         raise RetinaError("this is no fundus photograph, or red and blue are swapped: it is blue")
 
 
-def check_vessels(vessels: np.ndarray, frame: Frame) -> None:
-    """Refuse a vessel mask in the frame that is scattered specks rather than trees."""
+def has_vessel_trees(vessels: np.ndarray, frame: Frame) -> bool:
+    """Tell whether a vessel mask in the frame holds trees rather than scattered specks."""
     _, _, statistics, _ = cv2.connectedComponentsWithStats(vessels.view(np.uint8))
     pieces = statistics[1:]  # The first row is the background.
     spans = np.hypot(pieces[:, cv2.CC_STAT_WIDTH], pieces[:, cv2.CC_STAT_HEIGHT])
     in_trees = pieces[spans > TREE_SPAN * frame.diameter, cv2.CC_STAT_AREA].sum()
-    if in_trees < max(LEAST_TREE_AREA * frame.mask.sum(), LEAST_SHARE_IN_TREES * vessels.sum()):
-        raise NoVesselsError(
-            "the model found no vessel tree: this is no fundus photograph, or too poor a one"
-        )
+    least = max(LEAST_TREE_AREA * frame.mask.sum(), LEAST_SHARE_IN_TREES * vessels.sum())
+    return bool(in_trees >= least)

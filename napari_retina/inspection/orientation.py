@@ -69,7 +69,7 @@ def orientation_responses(
         return respond(image, Frame(field, DIAMETER), cake_filters(odd_size))
 
     # This imports torch, which takes seconds and which the analytic filters do not need.
-    from napari_retina.models.predict import resolve_models
+    from napari_retina.models.model import resolve_models
 
     (loaded,) = resolve_models(model, "cpu")
     cake = getattr(loaded.network, "cake", None)

@@ -9,7 +9,8 @@ from napari_retina.errors import RetinaError
 from napari_retina.imaging.field import FieldOfView, find_field_of_view
 from napari_retina.imaging.frame import Frame
 from napari_retina.imaging.kind import is_monochrome, with_dark_vessels
-from napari_retina.imaging.plausibility import check_picture, check_vessels
+from napari_retina.imaging.plausibility import check_picture, has_vessel_trees
+from napari_retina.imaging.quality import grade_quality
 from napari_retina.imaging.resample import resize
 from napari_retina.io.images import PathLike, load_photograph
 from napari_retina.models.card import Design
@@ -111,7 +112,7 @@ def predict(
     ------
     RetinaError
         If the picture is refused, `field` is that of a photograph of another size, or the model
-        or the device cannot be used. If the model finds no vessel tree, it is a `NoVesselsError`.
+        or the device cannot be used.
 
     Examples
     --------
@@ -140,14 +141,29 @@ def predict(
         check_picture(image, field)
 
     frame, maps = _mean_probabilities(models, image, field, progress, flips)
-    if check:
-        check_vessels(maps["vessel"] > 0.5, frame)
+    if check and not has_vessel_trees(maps["vessel"] > 0.5, frame):
+        raise RetinaError(_why_no_vessel_tree(models, image, field))
     if is_monochrome(image):
         # Without colour the types are unproven (see docs/formats.md), so none are given.
         maps = {"vessel": maps["vessel"]}
     labels = _threshold(frame, maps, designs)
     progress(1)
     return Prediction(labels, frame, maps, tuple(member.id for member in models), flips)
+
+
+def _why_no_vessel_tree(models: list[Model], image: np.ndarray, field: FieldOfView) -> str:
+    """The disc and the grade need no vessel model, so they tell whether the model is at fault."""
+    disc = survey(image).landmarks.disc
+    if disc is None:
+        return "the model found no vessel tree: this is no fundus photograph, or too poor a one"
+    quality = grade_quality(image, field, (*disc.centre, disc.radius))
+    if quality.grade == "reject":
+        return f"the model found no vessel tree, as the photograph is too poor: {quality.cause}"
+    names = " with ".join(model.card.name for model in models)
+    return (
+        f"the model {names} found no vessel tree, although the photograph is graded "
+        f"{quality.grade}; try another model"
+    )
 
 
 def _mean_probabilities(

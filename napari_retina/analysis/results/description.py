@@ -15,7 +15,8 @@ def description(quality: Quality, survey: Survey, dicom_eye: str) -> dict[str, A
         "quality_score": quality.score,
         "quality_cause": quality.cause,
         "eye": dicom_eye or survey.eye,
-        "centred_on": survey.centred_on,
+        # The fovea is often misplaced in a poor photograph.
+        "centred_on": "" if quality.grade == "reject" else survey.centred_on,
     }
 
 

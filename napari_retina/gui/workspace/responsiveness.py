@@ -25,7 +25,7 @@ def exempt_from_collection(library: str) -> None:
 
 def load_models(segmentation: Segmentation) -> None:
     """This imports torch, so it is not for the GUI thread. It fails for a bad model or device."""
-    from napari_retina.models.predict import resolve_models
+    from napari_retina.models.model import resolve_models
 
     resolve_models(segmentation.models, segmentation.device)
     exempt_from_collection("torch")
