@@ -7,7 +7,7 @@ from napari_retina.errors import NoVesselsError, RetinaError
 from napari_retina.imaging.background import masked_blur
 from napari_retina.imaging.field import FieldOfView
 from napari_retina.imaging.frame import Frame
-from napari_retina.imaging.kind import is_monochrome
+from napari_retina.imaging.kind import kind_of
 
 # On public fundus sets the contrast runs from 0.03 to 0.13, the vessel trees cover 3% of the field
 # or more, and they hold at least 80% of the vessel pixels.
@@ -35,6 +35,10 @@ def check_picture(photograph: np.ndarray, field: FieldOfView) -> None:
     sparse = photograph[frame.box][::step, ::step]
     height, width = frame.shape
     image = cv2.resize(sparse, (width, height), interpolation=cv2.INTER_AREA)
+    kind = kind_of(photograph, field)
+    if kind == "angiogram":
+        # The limits below hold for dark vessels on a bright ground.
+        image = 255 - image
 
     variation = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     is_flat = variation[inside].max(axis=1) == 0
@@ -53,7 +57,7 @@ def check_picture(photograph: np.ndarray, field: FieldOfView) -> None:
 
     red, blue = lifted[..., 0], lifted[..., 2]
     is_blue = blue > 1.5 * red
-    if not is_monochrome(photograph) and is_blue[inside].mean() > MOST_BLUE_AREA:
+    if kind == "colour" and is_blue[inside].mean() > MOST_BLUE_AREA:
         raise RetinaError("this is no fundus photograph, or red and blue are swapped: it is blue")
 
 

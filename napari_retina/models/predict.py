@@ -133,12 +133,12 @@ def predict(
     field = field or find_field_of_view(image)
     if field.shape != image.shape[:2]:
         raise RetinaError("the field of view belongs to a photograph of another size")
-    image = with_dark_vessels(image, field)
     if not is_scaled:
         field = scaled_field(field, survey(image, field))
     if check:
         check_picture(image, field)
 
+    image = with_dark_vessels(image, field)
     frame, maps = _mean_probabilities(models, image, field, progress, flips)
     if check:
         check_vessels(maps["vessel"] > 0.5, frame)
