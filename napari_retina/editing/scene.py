@@ -10,8 +10,8 @@ from napari_retina.editing.edit import Point
 from napari_retina.editing.evidence import Evidence
 from napari_retina.imaging.field import find_field_of_view
 from napari_retina.io.images import PathLike, load_photograph
-from napari_retina.models.landmarks import find_landmarks
 from napari_retina.models.prediction import Prediction
+from napari_retina.models.survey import scaled_field, survey
 from napari_retina.vessels.classes import ARTERY, CROSSING, UNKNOWN, VEIN, check_labels
 from napari_retina.vessels.graph import VesselGraph
 from napari_retina.vessels.landmarks import Disc, Landmarks
@@ -86,7 +86,8 @@ class Scene:
         labels = np.ascontiguousarray(check_labels(labels, image.shape[:2]))
         field = prediction.frame.field if prediction else find_field_of_view(image)
         if landmarks is None:
-            landmarks = find_landmarks(image, field)
+            surveyed = survey(image)
+            landmarks, field = surveyed.landmarks, scaled_field(field, surveyed)
         skeleton = Skeleton.of(labels, field.diameter)
         graph = VesselGraph(skeleton, field.diameter, landmarks.disc)
         return cls(labels, graph, Evidence(image, field, prediction))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from napari_retina.imaging.field import FieldOfView, fill_polygon
-from napari_retina.imaging.plausibility import is_monochrome
+from napari_retina.imaging.kind import is_monochrome
 from napari_retina.imaging.resample import resize, zoomed
 
 COPY_SIDE = 256  # The artefacts are looked for in a copy whose longer side has this many pixels.

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from napari_retina.imaging.field import FieldOfView, fill_polygon
-from napari_retina.imaging.plausibility import is_monochrome
+from napari_retina.imaging.kind import is_monochrome
 from napari_retina.imaging.resample import resize, zoomed
 
 Circle = tuple[float, float, float]  # These are a row, a column and a radius.
