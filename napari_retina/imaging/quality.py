@@ -50,9 +50,9 @@ CHECKS = (
     Check("greyness", (1, 0.9, 0.8, 0.5), "its colours have been filtered away"),
     Check("glare", (0.05, 0.013, 0.008, 0), "reflections cover it"),
     Check("resolution", (0, 20, 28, 36), "it has too few pixels"),
-    Check("blockiness", (10, 3.5, 2.2, 1.5), "it is compressed too much"),
+    Check("blockiness", (10, 2.6, 2.1, 1.5), "it is compressed too much"),
     Check("contrast", (0, 0.009, 0.02, 0.06), "it is hazy"),
-    Check("signal_to_noise", (1, 2.8, 3.8, 8), "its vessels are lost in noise"),
+    Check("signal_to_noise", (1, 3.1, 4, 8), "its vessels are lost in noise"),
     Check("sharpness", (0.42, 0.5, 0.53, 0.6), "it is blurred"),
     Check("continuity", (0, 0.25, 0.55, 0.9), "few vessels can be followed in it"),
 )
