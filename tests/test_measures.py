@@ -127,7 +127,7 @@ def test_a_vessel_counts_once_however_it_is_divided_broken_or_crossed():
 
 def spoilt(kind, degrees):
     """An artery of 11 px with a fault in zone B, which reaches from 120 to 180 px."""
-    eye = star(arteries=(10, 9, 8), veins=(13, 12, 11)).draw([70, 400], 11, degrees)
+    eye = star(arteries=(10, 9, 8), veins=(13, 12, 11, 10, 9)).draw([70, 400], 11, degrees)
     if kind == "backward branch":
         return eye.draw([170, 140 + 45j], 6, degrees)
     line, width, label = {

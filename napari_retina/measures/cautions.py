@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from napari_retina.measures.vasculature import MOST_TRUNKS, Vasculature
+from napari_retina.measures.choosing import MOST_TRUNKS
+from napari_retina.measures.vasculature import Vasculature
 from napari_retina.vessels.classes import CROSSING, UNKNOWN
 
 LEAST_IN_VIEW = 0.7  # This is a share of zone B's area.

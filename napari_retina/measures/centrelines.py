@@ -33,6 +33,7 @@ class Centreline:
 
     `junctions` are those at its first and its last point, with None for a free tip. `length` is
     that of the whole segment. `normals` have length 1. `widths` are NaN at crossings and bulges.
+    `errors` are their standard errors, which are 0 for the widths of a mask.
     """
 
     segment: Segment
@@ -41,6 +42,7 @@ class Centreline:
     points: np.ndarray
     normals: np.ndarray
     widths: np.ndarray
+    errors: np.ndarray
 
 
 def trace_centrelines(labels: np.ndarray, label: int, diameter: float) -> list[Centreline]:
@@ -73,7 +75,8 @@ def trace_centrelines(labels: np.ndarray, label: int, diameter: float) -> list[C
         first, last = _cell_centres(graph.skeleton, [arm.node for arm in segment.ends])
         length = abs(points[0] - first) + arc_length(points) + abs(last - points[-1])
         junctions = tuple(graph.junction(arm) for arm in segment.ends)
-        centrelines.append(Centreline(segment, junctions, length, points, normals, widths))
+        errors = np.zeros(len(widths))
+        centrelines.append(Centreline(segment, junctions, length, points, normals, widths, errors))
     return centrelines
 
 

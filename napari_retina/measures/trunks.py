@@ -4,6 +4,7 @@ import math
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,10 +14,13 @@ from napari_retina.vessels.junctions import Junction, angle
 
 # These are shares of the zone's width, which is one disc radius.
 ENOUGH_TRUNK = 0.3  # If a vessel divides sooner, its branches are measured instead.
-SHORTEST_VESSEL = 0.15  # A trunk spans at least this, and is measured over at least this.
+SHORTEST_VESSEL = 0.15  # A trunk is measured over at least this.
+LEAST_ADVANCE = 0.3  # A speck, or the tip of a twig, leads less far away from the disc than this.
 LONGEST_GAP = 0.5  # A vessel is followed across a gap in its labels of up to this.
 
 MOST_GAP_BEND = math.radians(35)
+TWIG = 0.7  # A side branch under this share of its vessel's width does not end the trunk.
+MOST_WIDENING = 2.5  # A vessel does not carry on one that is this many times narrower.
 
 
 @dataclass(eq=False)
@@ -45,9 +49,18 @@ class TrunkPiece:
         return self.centreline.widths[self.measured]
 
     @property
+    def normals(self) -> np.ndarray:
+        """The normal at each measured point, as if the centreline led away from the disc."""
+        normals = self.centreline.normals[self.measured]
+        return normals if self.indices[0] <= self.indices[-1] else -normals
+
+    @cached_property
     def width(self) -> float:
-        """The mean width, or 0 if no point is measured."""
-        return float(self.widths.mean()) if len(self.measured) else 0
+        """A rough width, from the whole centreline, as the piece itself may have no clear one."""
+        widths = self.centreline.widths
+        if np.count_nonzero(~np.isnan(widths)) >= 3:
+            return float(np.nanmean(widths))
+        return 2 * self.spacing * min(arm.calibre for arm in self.centreline.segment.ends)
 
     @property
     def length(self) -> float:
@@ -75,9 +88,14 @@ class TrunkPath:
         return {piece.centreline for piece in self.pieces}
 
     @property
-    def width(self) -> float:
-        """The mean of all its cross-sections."""
-        return float(np.concatenate([piece.widths for piece in self.pieces]).mean())
+    def points(self) -> np.ndarray:
+        """The points at which it is measured."""
+        return np.concatenate([piece.centreline.points[piece.measured] for piece in self.pieces])
+
+    @property
+    def normals(self) -> np.ndarray:
+        """The normals there, all to the same side of the vessel."""
+        return np.concatenate([piece.normals for piece in self.pieces])
 
     @property
     def length(self) -> float:
@@ -86,22 +104,20 @@ class TrunkPath:
 
 
 def find_trunks(centrelines: list[Centreline], zone: Zone) -> list[TrunkPath]:
-    """List the trunks of one type, widest first.
+    """List the trunks of one type.
 
     No vessel is there twice, as itself and as its branches or its broken pieces.
     """
     zone_width = zone.outer - zone.inner
     shortest = SHORTEST_VESSEL * zone_width
     pieces = [
-        _piece_in_zone(centreline, zone)
+        _piece_in_zone(centreline, indices, zone)
         for centreline in centrelines
-        if zone.contains(centreline.points).any()
+        for indices in _passages(centreline, zone)
     ]
     trunks = []
     for trunk in _join_pieces(pieces, zone_width):
-        first = trunk.pieces[0]
-        span = abs(trunk.pieces[-1].points[-1] - first.points[0])
-        if not first.enters_from_disc and span < shortest:
+        if not _leads_from_disc(trunk, zone):
             continue
         if trunk.length < shortest:
             # The vessel is crossed, broken or cut off by the rim for most of the zone.
@@ -109,7 +125,16 @@ def find_trunks(centrelines: list[Centreline], zone: Zone) -> list[TrunkPath]:
             longest.borrow_sections(shortest)
         if trunk.length >= shortest:
             trunks.append(trunk)
-    return sorted(trunks, key=lambda trunk: trunk.width, reverse=True)
+    return trunks
+
+
+def _leads_from_disc(trunk: TrunkPath, zone: Zone) -> bool:
+    """Tell a vessel on its way out from a speck, a twig's tip or one that circles the disc."""
+    if trunk.pieces[0].enters_from_disc and trunk.pieces[-1].end:
+        return True
+    points = np.concatenate([centreline.points for centreline in trunk.centrelines])
+    distances = np.maximum(abs(points - zone.centre), zone.inner)
+    return bool(np.ptp(distances) >= LEAST_ADVANCE * (zone.outer - zone.inner))
 
 
 def _join_pieces(pieces: list[TrunkPiece], zone_width: float) -> Iterator[TrunkPath]:
@@ -124,20 +149,30 @@ def _join_pieces(pieces: list[TrunkPiece], zone_width: float) -> Iterator[TrunkP
         taken.update(free)
         return free
 
+    def take_all_beyond(branches: list[TrunkPiece]) -> None:
+        while branches:
+            branches.extend(take_children(branches.pop()))
+
     waiting = deque(TrunkPath((piece,)) for piece in pieces if piece not in has_parent)
     while waiting:
         trunk = waiting.popleft()
         onward = take_children(trunk.pieces[-1])
-        if onward and trunk.length < ENOUGH_TRUNK * zone_width:
+        if not onward:
+            yield trunk
+            continue
+        widest, *others = onward
+        if trunk.length < ENOUGH_TRUNK * zone_width:
             # The widest branch carries the trunk on, and each other branch starts a new one.
-            widest, *others = onward
             waiting.extendleft(TrunkPath((piece,)) for piece in reversed(others))
             waiting.appendleft(TrunkPath((*trunk.pieces, widest)))
-            continue
-        yield trunk
-        # All that lies beyond the trunk is the same vessel, and must not count again.
-        while onward:
-            onward.extend(take_children(onward.pop()))
+        elif all(other.width < TWIG * widest.width for other in others):
+            # Labels show a twig in one photograph and miss it in the next, so it must not matter.
+            waiting.appendleft(TrunkPath((*trunk.pieces, widest)))
+            take_all_beyond(others)
+        else:
+            yield trunk
+            # All that lies beyond the trunk is the same vessel, and must not count again.
+            take_all_beyond(onward)
 
 
 def _children(pieces: list[TrunkPiece], zone_width: float) -> dict[TrunkPiece, list[TrunkPiece]]:
@@ -145,6 +180,8 @@ def _children(pieces: list[TrunkPiece], zone_width: float) -> dict[TrunkPiece, l
     arrivals = Counter(piece.end for piece in pieces)
 
     def follows(later: TrunkPiece, earlier: TrunkPiece) -> bool:
+        if later.width > MOST_WIDENING * earlier.width:
+            return False
         if earlier.end or later.start:
             return _follows_at_junction(later, earlier, arrivals[earlier.end])
         return _follows_across_gap(later, earlier, zone_width)
@@ -188,15 +225,28 @@ def _is_in_line(gap: complex, normal: complex) -> bool:
     return min(angle(gap, tangent), angle(gap, -tangent)) < MOST_GAP_BEND
 
 
-def _piece_in_zone(centreline: Centreline, zone: Zone) -> TrunkPiece:
-    """Cut out the part of a centreline that is in the zone, and turn it to lead outwards."""
-    inside = zone.contains(centreline.points)
-    indices = np.flatnonzero(inside)
+def _passages(centreline: Centreline, zone: Zone) -> list[np.ndarray]:
+    """List the indices of a centreline's points in the zone, apart for each vessel that it holds.
+
+    Two vessels that meet on the disc can be one centreline, which comes in and goes out again.
+    """
+    inside = np.flatnonzero(zone.contains(centreline.points))
+    if not len(inside):
+        return []
+    distances = abs(centreline.points - zone.centre)
+    nearest = distances.argmin()
+    if distances[nearest] < zone.inner and inside[0] < nearest < inside[-1]:
+        return [inside[inside < nearest], inside[inside > nearest]]
+    return [inside]
+
+
+def _piece_in_zone(centreline: Centreline, indices: np.ndarray, zone: Zone) -> TrunkPiece:
+    """Make a piece of some of a centreline's points, and turn it to lead outwards."""
     distances = abs(centreline.points - zone.centre)
     enters_from_disc = bool(distances.min() < zone.inner)
     first_junction, last_junction = centreline.junctions
-    start = first_junction if inside[0] else None
-    end = last_junction if inside[-1] else None
+    start = first_junction if indices[0] == 0 else None
+    end = last_junction if indices[-1] == len(distances) - 1 else None
 
     # The piece may be a single point, so the points just beyond its ends are compared.
     before = max(indices[0] - 1, 0)

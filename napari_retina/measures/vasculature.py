@@ -4,15 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from napari_retina.errors import RetinaError
 from napari_retina.imaging.field import FieldOfView
+from napari_retina.imaging.kind import with_dark_vessels
 from napari_retina.measures.bifurcations import Bifurcation, find_bifurcations
 from napari_retina.measures.centrelines import Centreline, trace_centrelines
+from napari_retina.measures.choosing import choose_trunks
 from napari_retina.measures.omissions import omitted_centrelines, without_omitted_sections
-from napari_retina.measures.trunk_widths import PlacedEdges, Trunk, measure_trunk
-from napari_retina.measures.trunks import find_trunks
+from napari_retina.measures.trunk_widths import PlacedEdges, Trunk, measure_trunks
+from napari_retina.measures.trunks import TrunkPath, find_trunks
 from napari_retina.measures.whole_vessels import whole_vessels
 from napari_retina.measures.widths import Gauge, WidthSource, with_photograph_widths
 from napari_retina.measures.zones import Run, Zone, zones_of
@@ -23,7 +26,6 @@ LABELS = {"artery": ARTERY, "vein": VEIN, "unknown": UNKNOWN}
 TYPES = ("artery", "vein")
 # Each zone is measured for these, and each is made of the vessels with those labels.
 GROUPS = {"artery": ["artery"], "vein": ["vein"], "vessel": list(LABELS)}
-MOST_TRUNKS = 6  # Knudtson's formula takes the six widest vessels of a type.
 NO_DISC = "no optic disc is in view"
 
 
@@ -46,6 +48,8 @@ class Vasculature:
         The centrelines of the vessels that the grader has left out.
     same_vessel : dict
         For each centreline, those that are left out with it: itself and the rest of its trunk.
+    blur : float or None
+        The photograph's blur in pixels, or None if the widths are the mask's.
     """
 
     photograph: np.ndarray
@@ -58,6 +62,7 @@ class Vasculature:
     trunks: dict[str, list[Trunk]]
     left_out: set[Centreline]
     same_vessel: dict[Centreline, set[Centreline]]
+    blur: float | None
 
     def why_unmeasurable(self, vessel_type: str, zone: str) -> str:
         """Say why a type cannot be measured in a zone, or give "" if it can."""
@@ -152,36 +157,41 @@ def trace_vasculature(
     if not visible.any():
         raise RetinaError("no vessels are labelled")
 
-    gauge = Gauge.of(photograph, diameter)
-    centrelines = {}
+    traced = {}
     bifurcations = {}
     for vessel_type, label in LABELS.items():
         pause()
         is_absent = label == UNKNOWN and visible.max() < UNKNOWN
-        traced = [] if is_absent else trace_centrelines(visible, label, diameter)
-        if widths == "photograph":
-            traced = with_photograph_widths(traced, gauge)
-        centrelines[vessel_type] = [
-            without_omitted_sections(centreline, omissions, diameter) for centreline in traced
-        ]
-        bifurcations[vessel_type] = find_bifurcations(traced, diameter, landmarks.disc)
+        traced[vessel_type] = [] if is_absent else trace_centrelines(visible, label, diameter)
+        bifurcations[vessel_type] = find_bifurcations(traced[vessel_type], diameter, landmarks.disc)
+
+    pause()
+    gauge = Gauge(cv2.extractChannel(with_dark_vessels(photograph, field), 1), diameter)
+    blur = None
+    if widths == "photograph":
+        traced, blur = with_photograph_widths(traced, gauge)
+    centrelines = {
+        vessel_type: [without_omitted_sections(line, omissions, diameter) for line in lines]
+        for vessel_type, lines in traced.items()
+    }
 
     all_centrelines = [line for lines in centrelines.values() for line in lines]
     left_out = omitted_centrelines(all_centrelines, omissions, diameter)
     same_vessel = {centreline: {centreline} for centreline in all_centrelines}
     trunks: dict[str, list[Trunk]] = {vessel_type: [] for vessel_type in TYPES}
-    if "zone_b" in zones:
-        for vessel_type, kept in trunks.items():
-            for trunk in find_trunks(centrelines[vessel_type], zones["zone_b"]):
+    if landmarks.disc and "zone_b" in zones:
+        paths: dict[str, list[TrunkPath]] = {vessel_type: [] for vessel_type in TYPES}
+        for vessel_type in TYPES:
+            for path in find_trunks(centrelines[vessel_type], zones["zone_b"]):
                 # A click on any piece of a trunk leaves out all of it.
-                members = trunk.centrelines
+                members = path.centrelines
                 same_vessel.update(dict.fromkeys(members, members))
-                if not left_out.isdisjoint(members):
-                    left_out.update(members)
+                if left_out.isdisjoint(members):
+                    paths[vessel_type].append(path)
                 else:
-                    kept.append(measure_trunk(trunk, gauge, placed_edges))
-            kept.sort(key=lambda trunk: trunk.width, reverse=True)
-            del kept[MOST_TRUNKS:]
+                    left_out.update(members)
+        candidates = measure_trunks(paths, gauge, blur, placed_edges)
+        trunks = choose_trunks(candidates, landmarks.disc.radius)
 
     return Vasculature(
         photograph=photograph,
@@ -194,4 +204,5 @@ def trace_vasculature(
         trunks=trunks,
         left_out=left_out,
         same_vessel=same_vessel,
+        blur=blur,
     )

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 
+from napari_retina.measures.choosing import FEWEST_TRUNKS
 from napari_retina.measures.definitions import Figure, PhotographMeasure
 from napari_retina.measures.vasculature import Vasculature
 
 EQUIVALENTS = {"artery": "crae", "vein": "crve"}
 BRANCHING_COEFFICIENTS = {"artery": 0.88, "vein": 0.95}
-FEWEST_VESSELS = 3
 
 
 def crae(vasculature: Vasculature) -> Figure:
@@ -25,8 +25,8 @@ def _equivalent(vasculature: Vasculature, vessel_type: str) -> Figure:
     if reason := vasculature.why_unmeasurable(vessel_type, "zone_b"):
         return reason
     widths = [trunk.width for trunk in vasculature.trunks[vessel_type]]
-    if len(widths) < FEWEST_VESSELS:
-        return f"zone B has fewer than {FEWEST_VESSELS} clear {vessel_type} trunks"
+    if len(widths) < FEWEST_TRUNKS:
+        return f"zone B has fewer than {FEWEST_TRUNKS} clear {vessel_type} trunks"
     return combine_widths(widths, BRANCHING_COEFFICIENTS[vessel_type])
 
 
