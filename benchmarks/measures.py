@@ -1,7 +1,10 @@
-"""How steady AVR is, and how near automatic labels bring it: python -m benchmarks.measures DATA"""
+"""How far AVR, CRAE and CRVE depend on the labels and the pose: python -m benchmarks.measures DATA
+
+Each model's labels are compared with the reference's and with the first model's, around one disc.
+Mirrored and turned photographs are segmented afresh by the first model, and their disc found again.
+"""
 
 import argparse
-import time
 from pathlib import Path
 
 import cv2
@@ -10,65 +13,85 @@ import numpy as np
 import napari_retina as retina
 from napari_retina.io.pairing import pair_folders
 
-CHANGES = {
-    "turned 30°": lambda: cv2.getRotationMatrix2D((0, 0), 30, 1),
-    "turned 90°": lambda: cv2.getRotationMatrix2D((0, 0), 90, 1),
-    "mirrored": lambda: np.array([[-1.0, 0, 0], [0, 1, 0]]),
-    "halved": lambda: np.array([[0.5, 0, -0.25], [0, 0.5, -0.25]]),
-}
+COLUMNS = ("avr", "crae_px", "crve_px")
+SMALL_MOVE = 0.025
 
 
-def changed(photograph, labels, disc, matrix):
-    """Photograph, labels and landmarks after a similarity transform of (x, y)."""
-    rows, cols = labels.shape
-    corners = (
-        np.array([(0, 0), (cols - 1, 0), (0, rows - 1), (cols - 1, rows - 1)]) @ matrix[:, :2].T
+def mirrored(photograph: np.ndarray) -> np.ndarray:
+    return cv2.flip(photograph, 1)
+
+
+def turned(photograph: np.ndarray) -> np.ndarray:
+    rows, cols, _ = photograph.shape
+    matrix = cv2.getRotationMatrix2D((cols / 2, rows / 2), 5, 1)
+    return cv2.warpAffine(photograph, matrix, (cols, rows), flags=cv2.INTER_CUBIC)
+
+
+POSES = {"mirrored": mirrored, "turned by 5°": turned}
+
+
+def figures_of(
+    image: Path, reference: Path | None, models: list[str], widths: str
+) -> dict[str, list[float | None]]:
+    """Measure one photograph with each model's labels, with the reference's, and in each pose."""
+    photograph = retina.load_photograph(image)
+    landmarks = retina.find_landmarks(photograph)
+    labels = {model: retina.segment(photograph, model) for model in models}
+    if reference:
+        labels["reference"] = retina.read_labels(reference)
+    results = {
+        name: retina.measure(photograph, found, landmarks, widths=widths)
+        for name, found in labels.items()
+    }
+    for name, pose in POSES.items():
+        moved = pose(photograph)
+        results[name] = retina.measure(moved, retina.segment(moved, models[0]), widths=widths)
+    return {name: [result.values[key] for key in COLUMNS] for name, result in results.items()}
+
+
+def compare(photographs: list[dict[str, list[float | None]]], name: str, standard: str) -> None:
+    figures = np.array([(one[name], one[standard]) for one in photographs], float)
+    figures = figures[~np.isnan(figures).any(axis=(1, 2))]
+    moves = abs(figures[:, 0, 0] - figures[:, 1, 0])
+    _, crae, crve = (figures[:, 0] / figures[:, 1] - 1).T
+    print(
+        f"  {Path(name).stem} against {Path(standard).stem}, {len(moves)} photographs: "
+        f"AVR differs by {moves.mean():.3f}, at most {moves.max():.3f}, "
+        f"and by under {SMALL_MOVE} in {np.mean(moves < SMALL_MOVE):.0%}; "
+        f"CRAE by {abs(crae).mean():.1%} (bias {crae.mean():+.1%}), "
+        f"CRVE by {abs(crve).mean():.1%} (bias {crve.mean():+.1%})"
     )
-    matrix[:, 2] -= np.floor(corners.min(axis=0).round(6))
-    size = (np.ptp(corners, axis=0) + 2).astype(int)
-    moved = cv2.warpAffine(labels, matrix, size, flags=cv2.INTER_NEAREST)
-    x, y = matrix @ (*disc.centre[::-1], 1)
-    disc = retina.Disc(centre=(y, x), radius=disc.radius * np.hypot(*matrix[0, :2]))
-    return cv2.warpAffine(photograph, matrix, size), moved, retina.Landmarks(disc=disc)
 
 
-def equivalents(*arguments):
-    values = retina.measure(*arguments).values
-    return np.array([values[name] for name in ("avr", "crae_px", "crve_px")], float)
-
-
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--sets", nargs="+", default=["HRF/test", "LES-AV/test"])
-    parser.add_argument("--model", default="compact")
+    parser.add_argument("--models", nargs="+", default=["compact"])
+    parser.add_argument("--widths", default="photograph", choices=["photograph", "mask"])
+    parser.add_argument("--every", type=int, default=1, help="Take only every nth photograph.")
     arguments = parser.parse_args()
+    first_model, *other_models = arguments.models
     for name in arguments.sets:
-        references, automatic, moves, seconds = [], [], [], []
-        for image, file in pair_folders(
-            *(arguments.data / name / f for f in ("images", "av"))
-        ).pairs:
-            photograph, labels = retina.load_photograph(image), retina.read_labels(file)
-            landmarks = retina.find_landmarks(photograph)
-            started = time.perf_counter()
-            references.append(equivalents(photograph, labels, landmarks))
-            seconds.append(time.perf_counter() - started)
-            found = retina.segment(photograph, arguments.model)
-            automatic.append(equivalents(photograph, found, landmarks))
-            versions = (changed(photograph, labels, landmarks.disc, m()) for m in CHANGES.values())
-            moves.append([equivalents(*version)[0] - references[-1][0] for version in versions])
-        references, automatic = np.array(references), np.array(automatic)
-        avr, errors = references[:, 0], (automatic - references)[:, 0]
-        print(f"{name}: {len(errors)} images, measured in {np.median(seconds):.2f} s each")
-        print(f"  reference AVR {np.nanmean(avr):.3f} ± {np.nanstd(avr):.3f}")
-        for change, move in zip(CHANGES, np.abs(moves).T, strict=True):
-            print(f"  {change}: AVR moves by {np.nanmean(move):.4f}, at most {np.nanmax(move):.4f}")
-        print(
-            f"  automatic less reference, {np.isfinite(errors).sum()} images: mean "
-            f"{np.nanmean(errors):+.3f}, mean size {np.nanmean(abs(errors)):.3f}, at most "
-            f"{np.nanmax(abs(errors)):.3f}; CRAE and CRVE as shares of the reference's "
-            f"{np.nanmean(automatic / references, axis=0)[1:].round(3)}"
-        )
+        folder = arguments.data / name
+        has_reference = (folder / "av").is_dir()
+        if has_reference:
+            pairs = pair_folders(folder / "images", folder / "av").pairs
+        else:
+            pairs = [(image, None) for image in sorted(folder.rglob("*.jpg"))]
+        photographs = []
+        for image, reference in pairs[:: arguments.every]:
+            try:
+                photographs.append(figures_of(image, reference, arguments.models, arguments.widths))
+            except retina.RetinaError as error:
+                print(f"  {image.name} is left out: {error}")
+
+        print(name)
+        if has_reference:
+            for model in arguments.models:
+                compare(photographs, model, "reference")
+        for other in [*other_models, *POSES]:
+            compare(photographs, other, first_model)
 
 
 if __name__ == "__main__":

@@ -27,15 +27,18 @@ TABLE_REACH = 8.0
 TABLE_STEP = 0.02
 
 # These are shares of the vessel's depth.
-REFLEX_SCATTER = 0.15
+REFLEX_SCATTER = 0.1  # A reflex differs from the usual one by about this.
+UNKNOWN_REFLEX_SCATTER = 3.0
 SLOPE_SCATTER = 0.2  # This is for each radius across the vessel.
-NEIGHBOUR_DIP = 2.0  # Where the background falls again by this much, something else begins.
+NEIGHBOUR_DIP = 0.4  # Where the background falls again by this much, something else begins.
 
+NEIGHBOUR_MARGIN = 1  # This is in samples.
 LEAST_BLUR = 0.4  # Pixels and their interpolation blur even a perfect picture by this many.
 CORRELATION = 4.0  # About this many neighbouring samples share their error.
 LEAST_CONTRAST = 2.0  # A vessel must be this many times as deep as the fit's residuals.
 ROUNDS = 2
 STEPS = 2
+FREE_STEPS = 3  # A fit needs more steps in each round if its reflex is not known.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +55,8 @@ class Readings:
         How far along the normal the vessel's middle lies.
     blurs : ndarray
         The standard deviation of the blur.
+    reflexes : ndarray
+        The height of the light reflex, as a share of the vessel's depth.
     shadows : ndarray
         The share of the light that the vessel takes, summed across it. Blur does not change it.
     """
@@ -60,6 +65,7 @@ class Readings:
     errors: np.ndarray
     middles: np.ndarray
     blurs: np.ndarray
+    reflexes: np.ndarray
     shadows: np.ndarray
 
 
@@ -82,13 +88,18 @@ def sample_profiles(
 
 
 def read_widths(
-    profiles: np.ndarray, reaches: np.ndarray, rough_widths: np.ndarray, blur: float | None = None
+    profiles: np.ndarray,
+    reaches: np.ndarray,
+    rough_widths: np.ndarray,
+    blur: float | None = None,
+    reflex: float | np.ndarray | None = None,
 ) -> Readings:
     """Read the width of the dark vessel near the middle of each profile.
 
     A profile should reach a few pixels more than the rough width to each side. A thin vessel
     cannot be told from its blur, so give the photograph's `blur` in pixels if it is known.
-    Otherwise each profile is fitted with a blur of its own.
+    Otherwise each profile is fitted with a blur of its own. Likewise a blurred reflex looks like
+    a wider vessel, so give the usual `reflex` of such vessels, as a share of their depth.
     """
     profiles = profiles.astype(np.float32)
     offsets = (reaches[:, None] * SAMPLES).astype(np.float32)
@@ -100,25 +111,28 @@ def read_widths(
     # The first step only finds the brightness, without which the edges have no gradient.
     weights = _window(fit, offsets)
     _improve(fit, offsets, profiles, weights, held=[MIDDLE, RADIUS, BLUR, REFLEX], is_first=True)
+    if reflex is not None:
+        fit[:, REFLEX] = reflex * fit[:, DEPTH]
     held = [BLUR] if blur else []
     for _ in range(ROUNDS):
         # The window follows the fit, so that the rough width leaves little trace in the result.
         _keep_in_bounds(fit, reaches)
         weights = _window(fit, offsets) * _clear_of_neighbours(fit, offsets, profiles)
-        for _ in range(STEPS):
-            information, misfit, contrast = _improve(fit, offsets, profiles, weights, held)
+        for _ in range(FREE_STEPS if reflex is None else STEPS):
+            information, misfit, contrast = _improve(fit, offsets, profiles, weights, held, reflex)
             _keep_in_bounds(fit, reaches)
 
-    middle, radius, blurs, depth, reflex, level, _ = fit.T.astype(float)
+    middle, radius, blurs, depth, shine, level, _ = fit.T.astype(float)
     is_readable = contrast > LEAST_CONTRAST * misfit
     is_readable &= abs(middle) + radius < 0.9 * reaches
     is_readable &= abs(middle) < rough_widths / 2 + 1
-    area = np.pi / 2 * depth - np.sqrt(2 * np.pi) * REFLEX_SPREAD * reflex
+    area = np.pi / 2 * depth - np.sqrt(2 * np.pi) * REFLEX_SPREAD * shine
     return Readings(
         widths=np.where(is_readable, 2 * radius, np.nan),
         errors=2 * np.sqrt(abs(np.linalg.inv(information)[:, RADIUS, RADIUS])),
         middles=middle,
         blurs=blurs,
+        reflexes=shine / depth,
         shadows=radius * area / np.maximum(level, 1),
     )
 
@@ -129,6 +143,7 @@ def _improve(
     profiles: np.ndarray,
     weights: np.ndarray,
     held: list[int],
+    usual_reflex: float | np.ndarray | None = None,
     is_first: bool = False,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Take one damped Gauss-Newton step in place, in all parameters but those that are held.
@@ -146,10 +161,13 @@ def _improve(
 
     # A reflex or a slope is believed only as far as it stands out from the residuals.
     priors = np.zeros(fit.shape)
+    expected = np.zeros(fit.shape)
     if not is_first:
-        priors[:, REFLEX] = (REFLEX_SCATTER * fit[:, DEPTH]) ** -2
+        scatter = UNKNOWN_REFLEX_SCATTER if usual_reflex is None else REFLEX_SCATTER
+        expected[:, REFLEX] = (0 if usual_reflex is None else usual_reflex) * fit[:, DEPTH]
+        priors[:, REFLEX] = (scatter * fit[:, DEPTH]) ** -2
         priors[:, SLOPE] = (SLOPE_SCATTER * fit[:, DEPTH] / fit[:, RADIUS]) ** -2
-    gradient -= priors * fit
+    gradient += priors * (expected - fit)
 
     damping = np.full(fit.shape, 1e-12)
     damping[:, GEOMETRY] = (2 * LONGEST_STEP * fit[:, RADIUS, None]) ** -2
@@ -189,6 +207,8 @@ def _clear_of_neighbours(fit: np.ndarray, offsets: np.ndarray, profiles: np.ndar
     right_crest = np.maximum.accumulate(right, axis=1)
     left_crest = np.maximum.accumulate(left[:, ::-1], axis=1)[:, ::-1]
     dips = np.maximum(np.maximum(left_crest, right_crest) - profiles, 0)
+    # The neighbour's blur darkens the last samples before it too.
+    dips = cv2.dilate(dips, np.ones((1, 2 * NEIGHBOUR_MARGIN + 1), np.uint8))
     return 1 / (1 + np.square(np.square(dips / (NEIGHBOUR_DIP * fit[:, DEPTH, None]))))
 
 

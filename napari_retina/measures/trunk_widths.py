@@ -80,7 +80,7 @@ def _measure(
     # Labels may lie a little to one side, so the edges are drawn around the photograph's middle.
     middles = np.zeros(len(paths))
     if blur is not None:
-        readings = read_widths(intensities, reaches, widths, blur)
+        readings = read_widths(intensities, reaches, widths, blur, reflex=0)
         middles = np.where(np.isnan(readings.widths), 0, readings.middles)
 
     placed = _assign_edges(paths, placed_edges)

@@ -15,7 +15,7 @@ from napari_retina.vessels.junctions import Junction, angle
 # These are shares of the zone's width, which is one disc radius.
 ENOUGH_TRUNK = 0.3  # If a vessel divides sooner, its branches are measured instead.
 SHORTEST_VESSEL = 0.15  # A trunk is measured over at least this.
-LEAST_ADVANCE = 0.3  # A speck, or the tip of a twig, leads less far away from the disc than this.
+LEAST_ADVANCE = 0.2  # A speck, or the tip of a twig, leads less far away from the disc than this.
 LONGEST_GAP = 0.5  # A vessel is followed across a gap in its labels of up to this.
 
 MOST_GAP_BEND = math.radians(35)
@@ -130,11 +130,16 @@ def find_trunks(centrelines: list[Centreline], zone: Zone) -> list[TrunkPath]:
 
 def _leads_from_disc(trunk: TrunkPath, zone: Zone) -> bool:
     """Tell a vessel on its way out from a speck, a twig's tip or one that circles the disc."""
-    if trunk.pieces[0].enters_from_disc and trunk.pieces[-1].end:
+    zone_width = zone.outer - zone.inner
+    first, last = trunk.pieces[0], trunk.pieces[-1]
+    if first.enters_from_disc and last.end:
         return True
+    span = abs(last.points[-1] - first.points[0])
+    if not first.enters_from_disc and span < SHORTEST_VESSEL * zone_width:
+        return False
     points = np.concatenate([centreline.points for centreline in trunk.centrelines])
     distances = np.maximum(abs(points - zone.centre), zone.inner)
-    return bool(np.ptp(distances) >= LEAST_ADVANCE * (zone.outer - zone.inner))
+    return bool(np.ptp(distances) >= LEAST_ADVANCE * zone_width)
 
 
 def _join_pieces(pieces: list[TrunkPiece], zone_width: float) -> Iterator[TrunkPath]:

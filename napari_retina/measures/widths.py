@@ -18,10 +18,13 @@ MARGIN = 0.008  # A profile reaches this share of the field's diameter beyond th
 SECTIONS_IN_GROUP = 20
 MOST_ERROR = 0.3  # A width whose standard error is a greater share of it counts as unreadable.
 
-GROUPS_FOR_BLUR = 80
+SECTIONS_IN_LONG_GROUP = 60
+WIDEST_GROUPS = 10
+TYPICAL_REFLEX = 0.15  # This is a share of a vessel's depth.
+DISAGREEMENTS = (0.09, 0.15)  # Between these, the reflex that was read loses all belief.
 # A bend, a neighbour or an uneven background can only soften an edge, so the camera's blur is that
 # of the sharpest vessels and not that of the typical one.
-BLUR_PERCENTILE = 15
+BLUR_PERCENTILE = 30
 
 FEWEST_FOR_A_RELATION = 10  # With fewer groups, nothing is learnt about width and shadow.
 # These are shares of a width.
@@ -47,13 +50,21 @@ class Gauge:
         return sample_profiles(self.image, _pairs(points), _pairs(normals), reaches)
 
 
-class _Groups(NamedTuple):
-    """The groups of clear cross-sections along some centrelines, in their order."""
+class _Sections(NamedTuple):
+    """The clear cross-sections of some centrelines, in order, and how many each centreline has."""
 
-    sizes: np.ndarray
-    rough_widths: np.ndarray
-    reaches: np.ndarray
+    points: np.ndarray
+    normals: np.ndarray
+    mask_widths: np.ndarray
+    counts: list[int]
+
+
+class _Groups(NamedTuple):
+    """The mean profiles of groups of cross-sections, as `read_widths` takes them."""
+
     profiles: np.ndarray
+    reaches: np.ndarray
+    rough_widths: np.ndarray
 
 
 def with_photograph_widths(
@@ -63,17 +74,16 @@ def with_photograph_widths(
 
     Also returns the photograph's blur in pixels, which all types share.
     """
-    groups = {
-        name: _group_sections(lines, gauge)
-        for name, lines in centrelines.items()
-        if any(not np.isnan(line.widths).all() for line in lines)
-    }
-    if not groups:
+    sections = {name: _clear_sections(lines) for name, lines in centrelines.items() if lines}
+    sections = {name: clear for name, clear in sections.items() if len(clear.points)}
+    if not sections:
         return centrelines, 0
-    blur = _estimate_blur(_Groups(*map(np.concatenate, zip(*groups.values(), strict=True))))
+    widest = {name: _widest_groups(clear, gauge) for name, clear in sections.items()}
+    blur, reflexes = _estimate_optics(widest)
     read = dict(centrelines)
-    for name, (sizes, rough_widths, reaches, profiles) in groups.items():
-        readings = read_widths(profiles, reaches, rough_widths, blur)
+    for name, clear in sections.items():
+        sizes = _group_sizes(clear.counts, SECTIONS_IN_GROUP)
+        readings = read_widths(*_average(clear, sizes, gauge), blur, reflexes[name])
         widths = _steadied_by_shadows(readings, sizes)
         errors = widths * readings.errors / readings.widths
         widths[errors > MOST_ERROR * widths] = np.nan
@@ -81,40 +91,76 @@ def with_photograph_widths(
     return read, blur
 
 
-def _group_sections(centrelines: list[Centreline], gauge: Gauge) -> _Groups:
-    """Average the profiles of neighbouring cross-sections."""
+def _clear_sections(centrelines: list[Centreline]) -> _Sections:
     mask_widths = np.concatenate([line.widths for line in centrelines])
     is_clear = ~np.isnan(mask_widths)
-    points = np.concatenate([line.points for line in centrelines])[is_clear]
-    normals = np.concatenate([line.normals for line in centrelines])[is_clear]
-    sizes = np.array([size for line in centrelines for size in _group_sizes(line)])
-    starts = np.cumsum(sizes) - sizes
-    rough_widths = np.add.reduceat(mask_widths[is_clear], starts) / sizes
+    points = np.concatenate([line.points for line in centrelines])
+    normals = np.concatenate([line.normals for line in centrelines])
+    counts = [int(np.count_nonzero(~np.isnan(line.widths))) for line in centrelines]
+    return _Sections(points[is_clear], normals[is_clear], mask_widths[is_clear], counts)
+
+
+def _group_sizes(counts: list[int], wanted: int) -> np.ndarray:
+    """Divide each centreline's cross-sections into groups of about the wanted size."""
+    sizes = []
+    for count in filter(None, counts):
+        groups = max(1, round(count / wanted))
+        sizes.extend([(count + index) // groups for index in range(groups)])
+    return np.array(sizes)
+
+
+def _average(
+    sections: _Sections, sizes: np.ndarray, gauge: Gauge, is_wanted: np.ndarray | None = None
+) -> _Groups:
+    """Average the profiles in each group of cross-sections, or in the wanted groups only."""
+    if is_wanted is None:
+        is_wanted = np.ones(len(sizes), bool)
+    taken = is_wanted.repeat(sizes)
+    sizes = sizes[is_wanted]
+    rough_widths = _group_means(sections.mask_widths[taken], sizes)
     reaches = gauge.reach(rough_widths)
-    sections = gauge.sample(points, normals, reaches.repeat(sizes))
-    profiles = np.add.reduceat(sections, starts) / sizes[:, None]
-    return _Groups(sizes, rough_widths, reaches, profiles)
+    profiles = gauge.sample(sections.points[taken], sections.normals[taken], reaches.repeat(sizes))
+    return _Groups(_group_means(profiles, sizes), reaches, rough_widths)
 
 
-def _group_sizes(centreline: Centreline) -> list[int]:
-    """Divide a centreline's clear cross-sections into groups of nearly one size."""
-    sections = int(np.count_nonzero(~np.isnan(centreline.widths)))
-    if not sections:
-        return []
-    groups = max(1, round(sections / SECTIONS_IN_GROUP))
-    return [(sections + index) // groups for index in range(groups)]
+def _group_means(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    sums = np.add.reduceat(values, np.cumsum(sizes) - sizes)
+    return (sums.T / sizes).T
 
 
-def _estimate_blur(groups: _Groups) -> float:
-    """Read the blur from the edges of the widest vessels, as only they show it apart from width."""
-    is_long = groups.sizes > SECTIONS_IN_GROUP / 2
-    widest = np.argsort(-groups.rough_widths * is_long)[:GROUPS_FOR_BLUR]
-    readings = read_widths(
-        groups.profiles[widest], groups.reaches[widest], groups.rough_widths[widest]
-    )
+def _widest_groups(sections: _Sections, gauge: Gauge) -> _Groups:
+    """Average long parts of the widest vessels, as only they show blur, reflex and width apart."""
+    sizes = _group_sizes(sections.counts, SECTIONS_IN_LONG_GROUP)
+    is_long = sizes >= min(sizes.max(), SECTIONS_IN_LONG_GROUP / 2)
+    order = np.argsort(-_group_means(sections.mask_widths, sizes) * is_long)
+    is_wanted = np.zeros(len(sizes), bool)
+    is_wanted[order[:WIDEST_GROUPS]] = True
+    return _average(sections, sizes, gauge, is_wanted & is_long)
+
+
+def _estimate_optics(groups: dict[str, _Groups]) -> tuple[float, dict[str, float]]:
+    """Read the photograph's blur in pixels, and each type's reflex as a share of its depth."""
+    profiles, reaches, rough_widths = map(np.concatenate, zip(*groups.values(), strict=True))
+    types = np.repeat(list(groups), [len(of_type.reaches) for of_type in groups.values()])
+    free = read_widths(profiles, reaches, rough_widths)
+
+    # Where the retina is uneven, a fit can trade reflex against width at will. So the reflex that
+    # was read is believed only if the vessels agree on it and on the blur. Otherwise a typical
+    # one is assumed.
+    medians = {name: np.median(free.reflexes[types == name]) for name in groups}
+    reflex_spread = np.median(abs(free.reflexes - [medians[name] for name in types]))
+    blur_spread = np.median(abs(np.log(free.blurs / np.median(free.blurs))))
+    belief = np.interp(reflex_spread + blur_spread, DISAGREEMENTS, (1, 0))
+    reflexes = {
+        name: float(belief * median + (1 - belief) * TYPICAL_REFLEX)
+        for name, median in medians.items()
+    }
+
+    usual = np.array([reflexes[name] for name in types])
+    readings = read_widths(profiles, reaches, rough_widths, reflex=usual)
     is_read = ~np.isnan(readings.widths)
     blurs = readings.blurs[is_read] if is_read.any() else readings.blurs
-    return float(np.percentile(blurs, BLUR_PERCENTILE))
+    return float(np.percentile(blurs, BLUR_PERCENTILE)), reflexes
 
 
 def _steadied_by_shadows(readings: Readings, sizes: np.ndarray) -> np.ndarray:

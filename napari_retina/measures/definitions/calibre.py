@@ -15,7 +15,7 @@ def median_calibre(runs: list[Run]) -> Figure:
         if len(measured):
             widths.append(np.full(len(measured), measured.mean()))
     if not widths:
-        return "no clear width off the disc"
+        return "no width can be read off the disc"
     return float(np.median(np.concatenate(widths)))
 
 
