@@ -39,4 +39,6 @@ def draw_photograph(vessels=(*ARTERIES, *VEINS), zoom=1):
 
 
 def scene_of(labels, vessels=(*ARTERIES, *VEINS), zoom=1):
-    return retina.Scene.of(draw_photograph(vessels, zoom), labels)
+    disc = retina.Disc(centre=(300 * zoom, 60 * zoom), radius=25 * zoom)
+    photograph = draw_photograph(vessels, zoom)
+    return retina.Scene.of(photograph, labels, landmarks=retina.Landmarks(disc=disc))

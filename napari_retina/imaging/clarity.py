@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from napari_retina.imaging.field import FieldOfView, fill_polygon
-from napari_retina.imaging.kind import is_monochrome
+from napari_retina.imaging.kind import kind_of
 from napari_retina.imaging.resample import resize, zoomed
 
 Circle = tuple[float, float, float]  # These are a row, a column and a radius.
@@ -80,7 +80,7 @@ def measure_clarity(
     green, ring = window.green, window.ring
     if ring.sum() < LEAST_AREA:
         return None
-    if is_monochrome(photograph) and _has_bright_vessels(green, ring):
+    if kind_of(photograph, field) == "angiogram":
         # An angiogram's background is dark by nature, so it is inverted into the middle greys.
         green = 200 - 0.6 * green
 
@@ -183,13 +183,6 @@ def _curvature(image: np.ndarray, sigma: float) -> _Curvature:
     yy = cv2.Sobel(smooth, cv2.CV_32F, 0, 2, scale=scale)
     xy = cv2.Sobel(smooth, cv2.CV_32F, 1, 1, scale=scale)
     return _Curvature(xx + yy, xx - yy, 2 * xy)
-
-
-def _has_bright_vessels(green: np.ndarray, ring: np.ndarray) -> bool:
-    """Tell whether bright lines clearly outweigh dark ones, as in an angiogram."""
-    total = _curvature(green, VESSEL_SIGMA).total[ring]
-    bright, dark = np.percentile(total, (2, 98))
-    return bool(-bright > 1.2 * dark)
 
 
 def _share_in_long_lines(lines: np.ndarray, window: _Window) -> float:
