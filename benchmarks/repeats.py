@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import napari_retina as retina
+from napari_retina.measures.columns import MEASURES
 
 Values = dict[str, float | None]
 
@@ -18,12 +19,9 @@ UNCERTAINTIES = {
 
 
 def measure(path: Path, model: str, widths: str) -> Values:
-    """Segment and measure one photograph. One that is refused has no values."""
-    photograph = retina.load_photograph(path)
-    try:
-        return retina.measure(photograph, retina.segment(photograph, model), widths=widths).values
-    except retina.RetinaError:
-        return {}
+    """Give a photograph's figures as the table has them, or none unless its row is ok."""
+    row = retina.analyse(path, model=model, widths=widths).row
+    return {name: row[name] for name in MEASURES} if row["status"] == "ok" else {}
 
 
 def column(pairs: list[list[Values]], name: str) -> np.ndarray:
@@ -83,7 +81,7 @@ def main() -> None:
         [measure(paths[name], arguments.model, arguments.widths) for name in pair] for pair in names
     ]
     has_avr = ~np.isnan(column(pairs, "avr")).any(axis=1)
-    print(f"{has_avr.sum()} of {len(pairs)} pairs ({has_avr.mean():.0%}) have an AVR in both")
+    print(f"{has_avr.sum()} of {len(pairs)} pairs ({has_avr.mean():.0%}) are ok in both")
     print_agreement(pairs)
     print_uncertainties(pairs)
 
