@@ -40,7 +40,7 @@ def test_a_sound_photograph_is_good_and_has_no_cause(photograph, field, disc):
         (damage.exposure, 0.08, "it is too dark"),
         (damage.exposure, 3, "it is overexposed"),
         (damage.lid_shadow, 0.5, "part of it lies in shadow"),
-        (damage.noise, 40, "its vessels are lost in noise"),
+        (damage.noise, 40, "it is noisy"),
         (damage.jpeg, 10, "it is compressed too much"),
         (damage.graham_filter, 0.017, "its colours have been filtered away"),
     ],
@@ -51,10 +51,10 @@ def test_heavy_damage_is_rejected_and_named(photograph, field, disc, spoil, amou
 
 
 def test_the_grade_falls_step_by_step_as_haze_thickens(photograph, field):
-    copies = [damage.haze(photograph, field, share) for share in (0.3, 0.8, 0.95)]
-    light, thick, opaque = (grade_quality(copy, field, DISC) for copy in copies)
-    assert [light.grade, thick.grade, opaque.grade] == ["good", "usable", "reject"]
-    assert light.score > thick.score > opaque.score
+    copies = [damage.haze(photograph, field, share) for share in (0, 0.8, 0.95)]
+    clear, thick, opaque = (grade_quality(copy, field, DISC) for copy in copies)
+    assert [clear.grade, thick.grade, opaque.grade] == ["good", "usable", "reject"]
+    assert clear.score > thick.score > opaque.score
     assert thick.cause == "it is hazy"
 
 

@@ -82,7 +82,7 @@ def measure_clarity(
         return None
     if is_monochrome(photograph) and _has_bright_vessels(green, ring):
         # An angiogram's background is dark by nature, so it is inverted into the middle greys.
-        green = 200 - 0.6 * green
+        green = 200 - 0.7 * green
 
     light = cv2.blur(green, (LIGHT_WINDOW, LIGHT_WINDOW))
     dim, median, bright = np.percentile(light[ring], (10, 50, 90))

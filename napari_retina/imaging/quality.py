@@ -52,7 +52,7 @@ CHECKS = (
     Check("resolution", (0, 20, 28, 36), "it has too few pixels"),
     Check("blockiness", (10, 2.6, 2.1, 1.5), "it is compressed too much"),
     Check("contrast", (0, 0.009, 0.02, 0.06), "it is hazy"),
-    Check("signal_to_noise", (1, 3.1, 4, 8), "its vessels are lost in noise"),
+    Check("signal_to_noise", (1, 3.1, 4, 8), "it is noisy"),
     Check("sharpness", (0.42, 0.5, 0.53, 0.6), "it is blurred"),
     Check("continuity", (0, 0.25, 0.55, 0.9), "few vessels can be followed in it"),
 )
