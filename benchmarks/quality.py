@@ -11,20 +11,17 @@ import typer
 import napari_retina as retina
 from benchmarks.damage import DAMAGES, degraded_copies
 from napari_retina.analysis.analysis import Analysis
-from napari_retina.imaging.quality import Quality, grade_quality
+from napari_retina.analysis.results.quality import quality
+from napari_retina.imaging.quality import Quality
 
 MOST_AVR_CHANGE = 0.05
 
 
 def grade(analysis: Analysis) -> Quality:
-    """Grade with the field and the disc that the table uses."""
     try:
-        field = analysis.result("field")
+        return analysis.result("quality")
     except retina.RetinaError as error:
         return Quality("reject", 0.0, str(error))
-    disc = analysis.result("landmarks").disc
-    circle = (*disc.centre, disc.radius) if disc else None
-    return grade_quality(analysis.result("photograph"), field, circle)
 
 
 def kept_avr(analysis: Analysis) -> float | None:
@@ -77,9 +74,9 @@ def report_test_sets(data: Path) -> None:
         for file in sorted((data / name / "test/images").iterdir()):
             analysis = retina.analyse(file)
             grades[grade(analysis).grade] += 1
-            # The field and the disc are known by now, so this times the grade alone.
+            inputs = [analysis.result(name) for name in ("photograph", "field", "survey")]
             started = time.process_time()
-            grade(analysis)
+            quality(*inputs)
             seconds.append(time.process_time() - started)
         print(f"{name}/test: {dict(grades)}; {1000 * np.median(seconds):.0f} ms each")
 

@@ -48,11 +48,10 @@ def with_dark_vessels(photograph: np.ndarray, field: FieldOfView) -> np.ndarray:
 def is_monochrome(photograph: np.ndarray) -> bool:
     """Tell whether a photograph is grey, or is red-free and kept in the green channel."""
     step = max(1, len(photograph) // 100)
-    sample = photograph[::step, ::step]
-    channel_spread = np.ptp(sample, axis=2)
-    is_grey = np.percentile(channel_spread, 95) <= 2
-    red, green, _ = sample.mean(axis=(0, 1))
-    is_red_free = red < 0.2 * green
+    red, green, blue = cv2.split(np.ascontiguousarray(photograph[::step, ::step]))
+    channel_spread = np.max([red, green, blue], axis=0) - np.min([red, green, blue], axis=0)
+    is_grey = np.mean(channel_spread <= 2) >= 0.95
+    is_red_free = red.mean() < 0.2 * green.mean()
     return bool(is_grey or is_red_free)
 
 

@@ -4,7 +4,7 @@ Each type has a graph of its own, in which a crossing with the other type is no 
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -43,6 +43,15 @@ class Centreline:
     normals: np.ndarray
     widths: np.ndarray
     errors: np.ndarray
+
+    @cached_property
+    def points_to_its_forks(self) -> np.ndarray:
+        """The points and the forks, of which a wide vessel stops shorter than a thin one."""
+        first, last = (
+            [complex(*fork.skeleton.centres(fork.inner_cells[:1])[0])] if fork else []
+            for fork in self.junctions
+        )
+        return np.concatenate([first, self.points, last])
 
 
 def trace_centrelines(labels: np.ndarray, label: int, diameter: float) -> list[Centreline]:

@@ -53,9 +53,12 @@ class Zone:
 
     def parts_inside(self, points: np.ndarray) -> list[np.ndarray]:
         """List the indices of each unbroken part of a line that lies in the zone."""
-        inside = np.flatnonzero(self.contains(points))
+        (inside,) = self.contains(points).nonzero()
         if len(inside) == 0:
             return []
+        is_unbroken = inside[-1] - inside[0] == len(inside) - 1
+        if is_unbroken:
+            return [inside]
         return np.split(inside, np.flatnonzero(np.diff(inside) > 1) + 1)
 
     @property

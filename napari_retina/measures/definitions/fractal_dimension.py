@@ -1,9 +1,10 @@
 """The box-counting dimension of the centrelines, which tells how richly the vessels branch."""
 
+from itertools import accumulate, pairwise
+
 import cv2
 import numpy as np
 
-from napari_retina.measures.centrelines import Centreline
 from napari_retina.measures.definitions import Figure, ZoneMeasure
 from napari_retina.measures.vasculature import ZoneVessels
 
@@ -28,21 +29,13 @@ def _draw(vessels: ZoneVessels) -> np.ndarray:
     rows, cols = zone.box
     size = [max(1, round(scale * side)) for side in zone.mask.shape[::-1]]
     inside = cv2.resize(zone.mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST)
-    lines = []
-    for centreline in vessels.centrelines:
-        points = scale * (_to_its_forks(centreline) - complex(rows.start, cols.start))
-        lines.append(np.column_stack([points.imag, points.real]).astype(np.int32))
+    whole_lines = [centreline.points_to_its_forks for centreline in vessels.centrelines]
+    points = scale * (np.concatenate(whole_lines) - complex(rows.start, cols.start))
+    cells = np.column_stack([points.imag, points.real]).astype(np.int32)
+    ends = list(accumulate(map(len, whole_lines), initial=0))
+    lines = [cells[start:stop] for start, stop in pairwise(ends)]
     drawn = cv2.polylines(np.zeros_like(inside), lines, isClosed=False, color=1)
     return np.logical_and(drawn, inside)
-
-
-def _to_its_forks(centreline: Centreline) -> np.ndarray:
-    """A centreline stops short of a fork, by more for a wide vessel than for a thin one."""
-    ends = [centreline.points[0], centreline.points[-1]]
-    for index, junction in enumerate(centreline.junctions):
-        if junction:
-            ends[index] = complex(*junction.skeleton.centres(junction.inner_cells[:1])[0])
-    return np.concatenate([ends[:1], centreline.points, ends[1:]])
 
 
 def _box_counts(mask: np.ndarray, sizes: list[int]) -> list[float]:

@@ -1,6 +1,7 @@
 """Tortuosity density (Grisan et al. 2008), which grows with the number of turns."""
 
 import math
+from statistics import fmean
 
 import numpy as np
 
@@ -15,18 +16,24 @@ LEAST_SWING = math.radians(6)
 
 def tortuosity_density(points: np.ndarray) -> float:
     """Compute (n − 1)/n · Σ(arc/chord − 1) / length over a line's n turns, per pixel."""
-    cuts = np.array([0, *_inflections(points), len(points) - 1])
-    along = np.append(0, np.cumsum(abs(np.diff(points))))
-    excess = np.sum(np.diff(along[cuts]) / abs(np.diff(points[cuts])) - 1)
-    turns = len(cuts) - 1
-    return float((turns - 1) / turns * excess / along[-1])
+    steps = points[1:] - points[:-1]
+    inflections = _inflections(steps)
+    if not inflections:
+        return 0.0
+    cuts = np.array([0, *inflections, len(points) - 1])
+    arcs = np.add.reduceat(abs(steps), cuts[:-1])
+    chords = abs(points[cuts[1:]] - points[cuts[:-1]])
+    turns = len(arcs)
+    return float((turns - 1) / turns * (arcs / chords - 1).sum() / arcs.sum())
 
 
-def _inflections(points: np.ndarray) -> list[int]:
+def _inflections(steps: np.ndarray) -> list[int]:
     """Find where a line stops bending to one side, and bends clearly to the other."""
-    directions = np.unwrap(np.angle(np.diff(points)))
-    is_rising = np.diff(directions) > 0
-    candidates = [*np.flatnonzero(is_rising[:-1] != is_rising[1:]) + 1, len(directions) - 1]
+    bends = np.angle(steps[1:] * steps[:-1].conj())
+    directions = np.append(0, bends.cumsum())
+    is_rising = bends > 0
+    (reversals,) = (is_rising[:-1] != is_rising[1:]).nonzero()
+    candidates = [*(reversals + 1).tolist(), len(directions) - 1]
     inflections: list[int] = []
     side, lowest, highest = 0, 0, 0
     for index in candidates:
@@ -40,7 +47,7 @@ def _inflections(points: np.ndarray) -> list[int]:
                 # A line is nearly straight at an inflection, so the middle of that part is taken.
                 extreme, start = min(lowest, highest), inflections[-1] + 1 if inflections else 1
                 is_straight = abs(directions[start:index] - directions[extreme]) < LEAST_SWING
-                inflections.append(start + round(np.flatnonzero(is_straight).mean()))
+                inflections.append(start + round(fmean(is_straight.nonzero()[0].tolist())))
             side, lowest, highest = new_side, index, index
     return inflections
 
