@@ -214,6 +214,7 @@ def test_a_rejected_photograph_has_no_figures_unless_approved_or_forced(
     assert {row["file"] for row in rows_of(photos.parent / "segments.csv")} == {"eye.png"}
     with pytest.raises(retina.RetinaError, match="rejected"):
         _ = retina.analyse(photos / "dark.png").measurement
+    assert "rejected, as it is too dark" in retina.measure(photos / "dark.png", labels).cautions[0]
     said = cli("segment", photos, "--out", photos.parent / "out", "--force").err
     assert "1 good, 0 usable, 1 reject" in said
     assert "dark.png is graded reject" in said

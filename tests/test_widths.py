@@ -65,6 +65,12 @@ def test_a_close_neighbour_does_not_spoil_a_width():
     assert widths_of(measure(photograph_of(vessels), labels_of(vessels))) == TRUE_WIDTHS
 
 
+def test_an_artery_that_touches_a_vein_does_not_take_its_width(data):
+    # The widest artery reads about 21 px where it runs alone, and 42 px together with the vein.
+    trunks = retina.analyse(data / "awkward/disc_crop.jpg").measurement.trunks
+    assert trunks["artery"][0].width == pytest.approx(21, abs=2)
+
+
 def test_an_angiogram_has_widths_too(photograph, labels):
     green = photograph[..., 1:2]
     angiogram = np.where(green > 0, 220 - green, 0).repeat(3, axis=2).astype(np.uint8)

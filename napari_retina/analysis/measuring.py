@@ -7,6 +7,7 @@ from typing import get_args
 import numpy as np
 
 from napari_retina.analysis.inputs import PixelSizes
+from napari_retina.analysis.results.quality import quality
 from napari_retina.analysis.results.stated_pixel_size import stated_pixel_size
 from napari_retina.errors import RetinaError
 from napari_retina.imaging.field import find_field_of_view
@@ -31,7 +32,7 @@ def measure(
 ) -> Measurement:
     """Measure the given labels of a photograph. `analyse` uses those that a project holds.
 
-    It gives figures whatever the photograph's quality, which `analyse` grades.
+    It gives figures whatever the photograph's quality. If that is rejected, a caution says so.
 
     Parameters
     ----------
@@ -78,9 +79,13 @@ def measure(
     own_size = None if isinstance(photograph, np.ndarray) else read_pixel_size(Path(photograph))
     size = stated_pixel_size(PixelSizes(table=pixel_size_um, dicom=own_size), frame_field)
     field = scaled_field(frame_field, surveyed)
-    return measure_labels(
+    result = measure_labels(
         pixels, labels, field, landmarks, size.micrometres, left_out, widths=widths
     )
+    graded = quality(pixels, field, surveyed)
+    if graded.grade == "reject":
+        result.cautions.insert(0, f"the photograph is rejected, as {graded.cause}")
+    return result
 
 
 def _check_landmarks(landmarks: Landmarks, shape: tuple[int, ...]) -> None:

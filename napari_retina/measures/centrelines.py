@@ -67,7 +67,7 @@ def trace_centrelines(labels: np.ndarray, label: int, diameter: float) -> list[C
     cells = [_cells_clear_of_ends(graph, segment) for segment in segments]
     splits = np.cumsum([len(part) for part in cells[:-1]], dtype=int)
     all_points, all_normals, all_widths = _measure(mask, graph, np.concatenate(cells), splits)
-    all_crossings = _labels_at(labels, all_points) == CROSSING
+    all_crossings = labels_at(labels, all_points) == CROSSING
 
     centrelines = []
     for segment, points, normals, widths, is_crossing in zip(
@@ -115,7 +115,7 @@ def _measure(
     return points, normals, widths
 
 
-def _labels_at(labels: np.ndarray, points: np.ndarray) -> np.ndarray:
+def labels_at(labels: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Read the label of the pixel that is nearest to each point."""
     rows = np.rint(points.real).astype(int).clip(0, labels.shape[0] - 1)
     cols = np.rint(points.imag).astype(int).clip(0, labels.shape[1] - 1)

@@ -13,6 +13,7 @@ from napari_retina.imaging.kind import with_dark_vessels
 from napari_retina.measures.bifurcations import Bifurcation, find_bifurcations
 from napari_retina.measures.centrelines import Centreline, trace_centrelines
 from napari_retina.measures.choosing import choose_trunks
+from napari_retina.measures.neighbours import without_shared_sections
 from napari_retina.measures.omissions import omitted_centrelines, without_omitted_sections
 from napari_retina.measures.trunk_widths import PlacedEdges, Trunk, measure_trunks
 from napari_retina.measures.trunks import TrunkPath, find_trunks
@@ -170,6 +171,8 @@ def trace_vasculature(
     blur = None
     if widths == "photograph":
         traced, blur = with_photograph_widths(traced, gauge)
+        for name, other in (("artery", VEIN), ("vein", ARTERY)):
+            traced[name] = [without_shared_sections(line, visible, other) for line in traced[name]]
     centrelines = {
         vessel_type: [without_omitted_sections(line, omissions, diameter) for line in lines]
         for vessel_type, lines in traced.items()

@@ -57,7 +57,7 @@ class TableReport(Report):
     def summary(self) -> str:
         sentences = [f"{_counted(self.statuses)}.", f"Labels: {_counted(self.labels) or 'none'}."]
         if self.statuses["rejected"]:
-            sentences.append("Rejected ones get figures if you approve them, or with --force.")
+            sentences.append("Rejected ones get figures with Done, Use anyway or --force.")
         if self.refused_sizes:
             sentences.append(f"{self.refused_sizes} pixel sizes were refused as implausible.")
         if self.drafts:

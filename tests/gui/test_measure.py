@@ -164,6 +164,18 @@ def test_a_trunks_edges_can_be_moved_and_the_sum_can_be_redone(measuring, tmp_pa
     gui.key("Z", CONTROL)
     assert result(gui).values["crve_px"] == row["crve_px"]
 
+    # Edges that are dragged past each other leave so little that the vessel drops out of the list.
+    for side, far in ((0, plot.width() - 1), (1, 0)):
+        result(gui)
+        start = QPoint(round(plot.x_of(view.selected.profile.edges[side])), 30)
+        QTest.mousePress(plot, LEFT, PLAIN, start)
+        QTest.mouseMove(plot, QPoint(far, 30))
+        QTest.mouseRelease(plot, LEFT, PLAIN, QPoint(far, 30))
+    assert not any(trunk.is_placed for trunk in result(gui).trunks["vein"])
+    assert gui.document.analysis.row["placed_width_count"] == 1
+    gui.press("Reset")
+    assert result(gui).values["crve_px"] == before
+
 
 def test_a_rejected_photograph_has_figures_only_if_a_person_wants_them(measuring, tmp_path):
     gui, path = measuring, tmp_path / "photos/dark.png"

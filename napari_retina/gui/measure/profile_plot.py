@@ -10,7 +10,9 @@ from napari_retina.measures.trunk_widths import Profile
 HEIGHT = 84
 MARGIN = 6
 GRAB_PIXELS = 12
-NARROWEST = 0.5  # Two edges stay at least this many of the photograph's pixels apart.
+# An edge stays this many of the photograph's pixels to its side of the centreline, because a
+# trunk takes only edges that it runs between.
+CLEARANCE = 0.5
 CURVE_COLOUR, EDGE_COLOUR, BACKGROUND = "#7fe07f", "#ffffff", "#14161a"
 
 
@@ -65,9 +67,9 @@ class ProfilePlot(QWidget):
         span = (MARGIN, self.width() - MARGIN)
         offset = float(np.interp(event.position().x(), span, self.profile.offsets[[0, -1]]))
         if self._dragged == 0:
-            self.edges[0] = min(offset, self.edges[1] - NARROWEST)
+            self.edges[0] = min(offset, -CLEARANCE)
         else:
-            self.edges[1] = max(offset, self.edges[0] + NARROWEST)
+            self.edges[1] = max(offset, CLEARANCE)
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:

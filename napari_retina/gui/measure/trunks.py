@@ -1,6 +1,8 @@
 """The vessels behind CRAE and CRVE, and the profile of the one that is selected."""
 
 import math
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from qtpy.QtWidgets import QTreeWidgetItem, QVBoxLayout, QWidget
@@ -29,7 +31,7 @@ class TrunkView(QWidget):
             self.workspace,
             "Reset",
             self._forget_edges,
-            "Read this width from the photograph again.",
+            "Read this width from the photograph again or, if none is selected, those not listed.",
         )
         self.details = widgets.row(self.plot, self.read_again)
         self.read_again.setFixedWidth(self.read_again.sizeHint().width())
@@ -59,10 +61,12 @@ class TrunkView(QWidget):
 
     def _show(self, trunk: Trunk | None) -> None:
         self.selected = trunk
-        self.details.setVisible(trunk is not None)
+        # A vessel that was narrowed may have dropped out of the list, and must still be reset.
+        has_unlisted = bool(self.measurer.result and self._unlisted_edges())
+        self.details.setVisible(trunk is not None or has_unlisted)
+        self.read_again.setEnabled(trunk.is_placed if trunk else has_unlisted)
         self.plot.show_profile(trunk.profile if trunk else None)
         if trunk and self.measurer.result:
-            self.read_again.setEnabled(trunk.is_placed)
             self.overlay.highlight(display.trunk_edges(trunk))
             for column, trunks in enumerate(self.measurer.result.trunks.values(), 1):
                 if trunk in trunks:
@@ -82,11 +86,22 @@ class TrunkView(QWidget):
 
     def _edges_of_other_trunks(self) -> tuple[PlacedEdges, ...]:
         placed = self.workspace.require_document().decisions.placed_edges
-        trunk = self.selected
-        if trunk is None or not trunk.is_placed or not placed:
-            return placed
-        own = min(placed, key=lambda edges: math.dist(_middle(edges), trunk.profile.centre))
-        return tuple(edges for edges in placed if edges != own)
+        own = _edges_of([self.selected], placed) if self.selected else self._unlisted_edges()
+        return tuple(edges for edges in placed if edges not in own)
+
+    def _unlisted_edges(self) -> set[PlacedEdges]:
+        placed = self.workspace.require_document().decisions.placed_edges
+        listed = chain(*self.measurer.require_result().trunks.values())
+        return set(placed) - _edges_of(listed, placed)
+
+
+def _edges_of(trunks: Iterable[Trunk], placed: Sequence[PlacedEdges]) -> set[PlacedEdges]:
+    """Find the placed edges that give these trunks their widths."""
+    return {
+        min(placed, key=lambda edges: math.dist(_middle(edges), trunk.profile.centre))
+        for trunk in trunks
+        if trunk.is_placed and placed
+    }
 
 
 def _middle(edges: PlacedEdges) -> np.ndarray:

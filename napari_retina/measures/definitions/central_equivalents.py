@@ -26,7 +26,7 @@ def _equivalent(vasculature: Vasculature, vessel_type: str) -> Figure:
         return reason
     widths = [trunk.width for trunk in vasculature.trunks[vessel_type]]
     if len(widths) < FEWEST_TRUNKS:
-        return f"zone B has fewer than {FEWEST_TRUNKS} {vessel_type} trunks whose width can be read"
+        return f"zone B has fewer than {FEWEST_TRUNKS} {vessel_type} trunks with a clear width"
     return combine_widths(widths, BRANCHING_COEFFICIENTS[vessel_type])
 
 
