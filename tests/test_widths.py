@@ -94,7 +94,7 @@ def test_labels_on_bare_retina_have_no_width_and_say_so(labels, noise):
     result = measure(photograph_of([], noise=noise), labels)
     assert result.values["avr"] is None
     assert result.values["avr_uncertainty"] is None
-    assert "can be read" in result.reasons["avr"]
+    assert "clear width" in result.reasons["avr"]
     assert np.mean([row["calibre_px"] is None for row in result.segments]) > 0.5
 
 
