@@ -69,6 +69,9 @@ def test_an_artery_that_touches_a_vein_does_not_take_its_width(data):
     # The widest artery reads about 21 px where it runs alone, and 42 px together with the vein.
     trunks = retina.analyse(data / "awkward/disc_crop.jpg").measurement.trunks
     assert trunks["artery"][0].width == pytest.approx(21, abs=2)
+    # Here one vessel is labelled in stripes of both types, and is 16 px wide as a whole.
+    trunks = retina.analyse(data / "clinic/train/images/0031_OD_f_1.jpg").measurement.trunks
+    assert trunks["artery"][0].width < 12
 
 
 def test_an_angiogram_has_widths_too(photograph, labels):
