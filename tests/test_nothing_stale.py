@@ -292,6 +292,7 @@ def test_editing_a_copy_leaves_the_renamed_original_alone(photos, tmp_path, labe
     (photos / "site/é.png").rename(photos / "z.png")
     shutil.copyfile(photos / "z.png", photos / "practice.png")
     os.utime(photos / "z.png", (0, 0))
+    retina.analyse(photos / "practice.png")  # The copy is known first, so a search ends at it.
     assert retina.export_project(retina.open_project(photos), tmp_path / "out").done == ["z.png"]
     correct(photos / "practice.png", labels)
     assert retina.analyse(photos / "z.png").decisions.verdict == "done"

@@ -130,10 +130,14 @@ class Catalogue:
         )
         items = {name: name for name in candidates}
         for name, identity in run_each(self.identify, items, Report(), progress, Workers()):
-            for content in filter(None, identity or ()):
+            if identity is None:
+                continue
+            for content in filter(None, identity):
                 for entry in wanted.get(content, []):
                     if entry in unplaced and (name not in taken or not entry.name):
-                        found[entry] = name
+                        # The search may end at a copy, but the list must know the heir too.
+                        found[entry] = self._heir(entry, name, identity) if entry.name else name
+                        self.identify(found[entry])
                         unplaced.remove(entry)
             if not unplaced:
                 break

@@ -62,7 +62,7 @@ class TrunkView(QWidget):
     def _show(self, trunk: Trunk | None) -> None:
         self.selected = trunk
         # A vessel that was narrowed may have dropped out of the list, and must still be reset.
-        has_unlisted = bool(self.measurer.result and self._unlisted_edges())
+        has_unlisted = bool(self._unlisted_edges())
         self.details.setVisible(trunk is not None or has_unlisted)
         self.read_again.setEnabled(trunk.is_placed if trunk else has_unlisted)
         self.plot.show_profile(trunk.profile if trunk else None)
@@ -90,9 +90,11 @@ class TrunkView(QWidget):
         return tuple(edges for edges in placed if edges not in own)
 
     def _unlisted_edges(self) -> set[PlacedEdges]:
-        placed = self.workspace.require_document().decisions.placed_edges
-        listed = chain(*self.measurer.require_result().trunks.values())
-        return set(placed) - _edges_of(listed, placed)
+        document, result = self.workspace.current, self.measurer.result
+        if document is None or result is None:
+            return set()
+        placed = document.decisions.placed_edges
+        return set(placed) - _edges_of(chain(*result.trunks.values()), placed)
 
 
 def _edges_of(trunks: Iterable[Trunk], placed: Sequence[PlacedEdges]) -> set[PlacedEdges]:

@@ -28,6 +28,7 @@ class PhotographList(QAbstractListModel):
         self._thumbnails: dict[Path, QPixmap] = {}
         self._waiting: dict[str, None] = {}
         self._task = LatestTask()
+        self.destroyed.connect(self._task.cancel)
         self._blank = QPixmap(SIDE, SIDE)
         self._blank.fill(Qt.GlobalColor.black)
         self.folder.listed.connect(self._reset)
