@@ -18,6 +18,8 @@ class Gesture:
     label: int
     scope: Scope
     radius: float  # of the brush, in the photograph's pixels
+    as_joined: bool = False  # A drawn vessel takes the type of the one it joins, and not `label`.
+    amount: int = 0  # presses of the key for more or thicker, less those for less or thinner
 
 
 @dataclass(frozen=True)
