@@ -37,14 +37,14 @@ def _lesions(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
             radius = round(size * rng.random())
             cv2.circle(log_gains, spot.tolist(), radius, colour.tolist(), cv2.FILLED)
     softened = cv2.GaussianBlur(log_gains, (0, 0), rng.uniform(0.6, 1.5))
-    return _multiplied(image, np.exp(softened))
+    return multiplied(image, np.exp(softened))
 
 
 def _uneven_light(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Add shadows, and the veil of a cloudy lens."""
     log_shade = rng.normal(0, 0.25, (4, 4, 1)) + rng.normal(0, 0.06, (4, 4, 3))
     shade = resize(np.exp(log_shade, dtype=np.float32), (64, 64), cv2.INTER_CUBIC)
-    shaded = _multiplied(image, shade)
+    shaded = multiplied(image, shade)
 
     veil = rng.uniform(0, 1) * rng.uniform(0, THICKEST_VEIL)
     mean_colour = np.array(cv2.mean(image)[:3])
@@ -71,15 +71,25 @@ def _exposure(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def _poor_sensor(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Shrink the image, add noise, compress it as JPEG, and enlarge it again."""
     small = resize(image, zoomed(image.shape, rng.uniform(0.27, 0.9)))
-    noise = rng.standard_normal(small.shape, np.float32) * np.float32(rng.uniform(0, 3))
-    noisy = cv2.add(small, noise, dtype=cv2.CV_8U)
-    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 100))]
-    _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(noisy, cv2.COLOR_RGB2BGR), quality)
+    small = compressed(noisy(small, rng.uniform(0, 3), rng), int(rng.integers(30, 100)))
+    return resize(small, image.shape[:2], cv2.INTER_CUBIC)
+
+
+def noisy(image: np.ndarray, deviation: float, rng: np.random.Generator) -> np.ndarray:
+    """Add a sensor's noise, and round to grey levels."""
+    noise = rng.standard_normal(image.shape, np.float32) * np.float32(deviation)
+    return cv2.add(image, noise, dtype=cv2.CV_8U)
+
+
+def compressed(image: np.ndarray, quality: int) -> np.ndarray:
+    """Save an image as JPEG, and read it again."""
+    settings = [cv2.IMWRITE_JPEG_QUALITY, quality]
+    _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), settings)
     decoded = cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB)
     assert decoded is not None
-    return resize(decoded, image.shape[:2], cv2.INTER_CUBIC)
+    return decoded
 
 
-def _multiplied(image: np.ndarray, gains: np.ndarray) -> np.ndarray:
+def multiplied(image: np.ndarray, gains: np.ndarray) -> np.ndarray:
     """Multiply an image by gains, which are first resized to it."""
     return cv2.multiply(image, resize(gains, image.shape[:2]), dtype=cv2.CV_8U)

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from napari_retina.errors import RetinaError, naming
@@ -22,14 +21,15 @@ from napari_retina.vessels.classes import (
     is_untyped,
     structure_mask,
 )
+from napari_retina.vessels.long_crossings import long_crossings
 
 from .data_files import FilePair, name_in_set, split_pairs
+from .edges import with_photograph_edges
 from .landmark_targets import landmark_masks
-from .self_training import teacher_planes
+from .self_training import is_worth_learning, teacher_planes
 
 # Bilinear sampling from a copy this much larger is as sharp as prediction's area averaging.
 OVERSIZE = 1.75
-LONGEST_CROSSING = 0.025  # A true crossing spans at most this share of the field's diameter.
 
 # This holds the photograph and the labels of each validation image, by its name.
 Validation = dict[str, tuple[np.ndarray, np.ndarray]]
@@ -71,14 +71,16 @@ def load_data(recipe: Recipe, teacher: Model) -> TrainingData:
     held_out = []
     for data in recipe.data:
         training_pairs, validation_pairs = split_pairs(data)
-        for pair in training_pairs:
-            examples.append(_load_example(pair, data, recipe.design, teacher))
-            weights.append(data.share / len(training_pairs))
+        loaded = [_load_example(pair, data, recipe.design, teacher) for pair in training_pairs]
+        if data.labels is None:
+            loaded = [example for example in loaded if is_worth_learning(example.planes)]
+            if not loaded:
+                raise RetinaError(f"the starting model finds too few vessels in {data.name}")
+        examples += loaded
+        weights += [data.share / len(loaded)] * len(loaded)
         held_out += [(data, pair) for pair in validation_pairs]
         credits.append(
-            DataCredit(
-                name=data.name, images=len(training_pairs), credit=data.credit, terms=data.terms
-            )
+            DataCredit(name=data.name, images=len(loaded), credit=data.credit, terms=data.terms)
         )
     # A landmark model is not scored during training, but afterwards by benchmarks/landmarks.py.
     validation = _load_validation(held_out) if recipe.design.task == "vessels" else {}
@@ -133,6 +135,8 @@ def _load_example(pair: FilePair, data: DataSet, design: Design, teacher: Model)
         if pair.labels is not None:
             vessels = _read_labels(pair.labels, field.shape) > 0
         planes = teacher_planes(teacher, photograph, frame, vessels)
+        if data.photograph_edges:
+            planes = with_photograph_edges(planes, frame.from_native(photograph), frame.diameter)
         is_labelled = (True, True, True)
     else:
         if design.task == "landmarks":
@@ -158,17 +162,8 @@ def _vessel_masks(
     """Make a mask for each class and one of unknown type, and tell which classes are labelled."""
     labels = _read_labels(label_file, field.shape)
     if data.long_crossings_are_unknown:
-        labels = _without_long_crossings(labels, field.diameter)
+        labels = np.where(long_crossings(labels == CROSSING, field.diameter), UNKNOWN, labels)
     masks = [structure_mask(labels, name) for name in design.classes]
     masks.append(labels == UNKNOWN)
     has_types = not is_untyped(labels)
     return masks, tuple(has_types or name == "vessel" for name in design.classes)
-
-
-def _without_long_crossings(labels: np.ndarray, diameter: float) -> np.ndarray:
-    """Relabel the crossings that are too long to be true as vessels of unknown type."""
-    _, patches, boxes, _ = cv2.connectedComponentsWithStats((labels == CROSSING).view(np.uint8))
-    spans = np.hypot(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT])
-    is_long = spans > LONGEST_CROSSING * diameter
-    is_long[0] = False  # The first patch is everything that is no crossing.
-    return np.where(is_long[patches], np.uint8(UNKNOWN), labels)

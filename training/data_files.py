@@ -45,7 +45,7 @@ def name_in_set(pair: FilePair, data: DataSet) -> str:
 
 def split_pairs(data: DataSet) -> tuple[list[FilePair], list[FilePair]]:
     """Divide a data set into training and validation pairs, whatever the seed."""
-    pairs = list_pairs(data)
+    pairs = list_pairs(data)[:: data.every]
     if isinstance(data.validation, int):
         first_held_out = max(0, len(pairs) - data.validation)
         held_out = pairs[first_held_out:]

@@ -19,6 +19,7 @@ from napari_retina.vessels.centreline import centreline_cost
 from .camera import degrade
 from .data import Example
 from .decoys import add_decoys
+from .mishaps import spoil
 
 
 class View(NamedTuple):
@@ -63,6 +64,8 @@ def make_view(
         photograph = cv2.GaussianBlur(photograph, (0, 0), rng.uniform(0.25, 1) * settings.blur)
     if not is_monochrome(photograph):
         photograph = degrade(photograph, settings.camera, rng)
+        if settings.mishaps:
+            photograph = spoil(photograph, 1 / scale, settings.mishaps, rng)
     inputs = preprocess(photograph, frame, recipe.design.preprocessing)
 
     planes = cv2.copyTo(planes[frame.box], frame.mask.view(np.uint8))

@@ -20,6 +20,10 @@ class DataSet(Record):
         A folder of label files, or a table of disc and fovea centres.
     self_trained
         Whether the starting model supplies the types, or all the labels if there are none.
+    photograph_edges
+        Whether the starting model's vessels are drawn in to the edges that the photograph shows.
+    every
+        Only every so many photographs are used, which spares the starting model's time.
     share
         How many of the crops come from this set, relative to the other sets.
     validation
@@ -32,6 +36,8 @@ class DataSet(Record):
     images: Path
     labels: Path | None = None
     self_trained: bool = False
+    photograph_edges: bool = False
+    every: int = Field(default=1, gt=0)
     share: float = Field(default=1, gt=0)
     validation: int | tuple[str, ...] = 0
     long_crossings_are_unknown: bool = False
@@ -62,6 +68,8 @@ class Augmentation(Record):
         The largest sigma of the blur that a quarter of the photographs get.
     camera
         The probability of each fault in training/camera.py.
+    mishaps
+        The probability of each of the worse faults in training/mishaps.py.
     decoys
         The probability of each decoy in training/decoys.py. It is for the landmark model.
     gain
@@ -78,6 +86,7 @@ class Augmentation(Record):
     narrow: float = 0
     blur: float = 0
     camera: float = Field(default=0, ge=0, le=1)
+    mishaps: float = Field(default=0, ge=0, le=1)
     decoys: float = Field(default=0, ge=0, le=1)
     gain: float = 0
     shift: float = 0
