@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 
 import napari_retina as retina
 from benchmarks import grader
-from benchmarks.centreline_error import Reference
-from benchmarks.clicks import CLICKS, remaining_after_each_click
+from benchmarks.clicks import CLICKS
+from benchmarks.pixel_error import Reference
 from benchmarks.timing import run_command, show
 from napari_retina.io.pairing import pair_folders
 
@@ -45,16 +45,14 @@ def dice(model, pairs):
 
 
 def error_curve(model, pairs):
-    """Mean centreline error after each click, in field diameters."""
+    """Mean pixel error after each click, in field diameters."""
     curves = []
     for image, labels in pairs:
         prediction = retina.predict(image, model)
         scene = retina.Scene.of(image, prediction.labels, prediction)
         reference = Reference(retina.read_labels(labels), scene.graph.diameter)
-        error = remaining_after_each_click(
-            *(scene, reference, CLICKS, grader.centreline_mistakes),
-            *(reference.error_removed, reference.error_map, np.random.default_rng(0), Counter()),
-        )
+        rng = np.random.default_rng(0)
+        error = grader.error_after_each_click(scene, reference, CLICKS, rng, Counter())
         curves.append(error / scene.graph.diameter)
     return np.mean(curves, axis=0)
 

@@ -1,8 +1,9 @@
 """A simulated grader, who knows the reference but can only use the real tools.
 
-The grader looks at the largest runs of error, hovers each fitting tool over them, and takes the
-gesture whose preview gains most for each click. The click itself lands up to two pixels off, and
-whatever the tool then does stands. Choosing a tool, type or scope is a key and is not counted.
+The grader looks at the largest patches of pixel error, hovers each fitting tool over them, and
+takes the gesture whose preview gains most for each click. The click itself lands up to two pixels
+off, and whatever the tool then does stands. Choosing a tool, type or scope is a key and is not
+counted.
 """
 
 from collections.abc import Callable
@@ -12,14 +13,16 @@ from functools import partial
 import cv2
 import numpy as np
 
-from napari_retina.editing.gestures.connect import connect
-from napari_retina.editing.gestures.relabel import relabel
-from napari_retina.editing.gestures.remove import remove
-from napari_retina.editing.gestures.trace import trace
-from napari_retina.vessels.classes import BACKGROUND, TYPES
+import napari_retina as retina
+from benchmarks.pixel_error import near
+from napari_retina.vessels.classes import TYPES
 
-RUNS_IN_VIEW = 40
+PATCHES_IN_VIEW = 40
 JITTER = 2  # pixels by which a click may miss
+
+# A gesture is guessed to gain this many times its patch's size. The guess is too high, so that
+# only promising gestures need a preview.
+HOPE = {"trace": 1.5, "connect": 1.5, "relabel": 4, "remove": 1.5}
 
 
 @dataclass
@@ -33,28 +36,27 @@ class Candidate:
     previewed_at: int = -1  # clicks used when the gain was last measured
 
 
-def runs(mask):
-    """Return the connected pieces of a mask, each as (n, 2) pixels."""
-    pixels = np.argwhere(mask)
-    if not len(pixels):
-        return []
-    _, numbered = cv2.connectedComponents(mask.view(np.uint8))
-    pieces = numbered[tuple(pixels.T)]
-    order = np.argsort(pieces, kind="stable")
-    starts = np.flatnonzero(np.diff(pieces[order])) + 1
-    return np.split(pixels[order], starts)
+def patches(mask):
+    """Return the largest connected pieces of a mask, each as (n, 2) pixels."""
+    _, numbered, boxes, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    found = []
+    for number in 1 + np.argsort(-boxes[1:, cv2.CC_STAT_AREA])[:PATCHES_IN_VIEW]:
+        left, top, width, height, _ = boxes[number]
+        in_box = numbered[top : top + height, left : left + width] == number
+        found.append(np.argwhere(in_box) + np.array([top, left]))
+    return found
 
 
-def ends_and_middle(run):
-    """Return one end of a run, its middle and its other end."""
+def ends_and_middle(patch):
+    """Return one end of a patch, its middle and its other end."""
 
     def distances_from(point):
-        return np.hypot(*(run - point).T)
+        return np.hypot(*(patch - point).T)
 
-    from_centre = distances_from(run.mean(axis=0))
-    first = run[from_centre.argmax()]
-    middle = run[from_centre.argmin()]
-    last = run[distances_from(first).argmax()]
+    from_centre = distances_from(patch.mean(axis=0))
+    first = patch[from_centre.argmax()]
+    middle = patch[from_centre.argmin()]
+    last = patch[distances_from(first).argmax()]
     return first, middle, last
 
 
@@ -65,8 +67,8 @@ def one_click(name, point, tool, **settings):
     return Candidate(name, np.array([point]), click)
 
 
-def relabellings(run, label):
-    first, middle, last = ends_and_middle(run)
+def relabellings(patch, label):
+    first, middle, last = ends_and_middle(patch)
     clicks = [
         (middle, "segment"),
         (middle, "vessel"),
@@ -74,66 +76,62 @@ def relabellings(run, label):
         (middle, "downstream"),
         (last, "downstream"),
     ]
-    return [one_click("relabel", at, relabel, label=label, scope=scope) for at, scope in clicks]
-
-
-def drawings(run, label):
-    first, middle, last = ends_and_middle(run)
     return [
-        one_click("connect", middle, connect, label=label),
-        Candidate("trace", np.array([first, last]), partial(trace, label=label)),
-        Candidate("trace", np.array([first, middle, last]), partial(trace, label=label)),
+        one_click("relabel", at, retina.relabel, label=label, scope=scope) for at, scope in clicks
     ]
 
 
-def removals(run, label):
-    _, middle, _ = ends_and_middle(run)
-    return [one_click("remove", middle, remove)]
+def drawings(patch, label):
+    first, middle, last = ends_and_middle(patch)
+    trace = partial(retina.trace, label=label)
+    return [
+        one_click("connect", middle, retina.connect, label=label),
+        Candidate("trace", np.array([first, last]), trace),
+        Candidate("trace", np.array([first, middle, last]), trace),
+    ]
 
 
-def centreline_mistakes(labels, reference):
-    """Yield each run of error, its right class, and the function that lists gestures for it."""
-    for run in runs(reference.false(labels)):
-        yield run, BACKGROUND, removals
-    labelled = reference.near(labels)
+def removals(patch, label):
+    _, middle, _ = ends_and_middle(patch)
+    return [one_click("remove", middle, retina.remove)]
+
+
+def mistakes(labels, reference):
+    """Yield each large patch of error, its type, and the function that lists gestures for it."""
+    is_labelled = near(labels, reference.slack)
     for label in TYPES:
-        uncovered = reference.uncovered(labels, label)
-        for run in runs(uncovered & labelled):
-            yield run, label, relabellings
-        for run in runs(uncovered & ~labelled):
-            yield run, label, drawings
+        missed = reference.missed(labels, label)
+        false = reference.false(labels, label) & ~reference.near_vessels
+        for mask, list_candidates in (
+            (missed & is_labelled, relabellings),
+            (missed & ~is_labelled, drawings),
+            (false, removals),
+        ):
+            for patch in patches(mask):
+                yield patch, label, list_candidates
 
 
-def type_mistakes(labels, reference):
-    """Yield the runs of the wrong type, in the form of `centreline_mistakes`."""
-    wrong = reference.wrong_type(labels)
-    for label in TYPES:
-        for run in runs(wrong & (reference.labels == label)):
-            yield run, label, relabellings
-
-
-def candidates_in_view(mistakes, known):
+def candidates_in_view(found, known):
     """List the gestures for the largest mistakes. `known` keeps their gains between calls."""
-    largest = sorted(mistakes, key=lambda mistake: len(mistake[0]), reverse=True)
+    largest = sorted(found, key=lambda mistake: len(mistake[0]), reverse=True)
     candidates = []
-    for run, label, list_candidates in largest[:RUNS_IN_VIEW]:
-        key = (run.tobytes(), label)
+    for patch, label, list_candidates in largest[:PATCHES_IN_VIEW]:
+        key = (patch.tobytes(), label)
         if key not in known:
-            known[key] = list_candidates(run, label)
+            known[key] = list_candidates(patch, label)
             for candidate in known[key]:
-                # The first guess is too high, so that only promising gestures need a preview.
-                candidate.gain = len(run) * (1.3 if candidate.name == "trace" else 2.5)
+                candidate.gain = len(patch) * HOPE[candidate.name]
         candidates += known[key]
     return candidates
 
 
-def best_candidate(scene, candidates, gain_of, used):
+def best_candidate(scene, candidates, reference, used):
     """Preview the most promising gestures until one keeps its lead. Return None if none gains."""
     while candidates:
         best = max(candidates, key=lambda candidate: candidate.gain / len(candidate.points))
         if best.previewed_at == used:
             return best if best.gain > 0 else None
-        best.gain = gain_of(scene.labels, best.tool(scene, best.points))
+        best.gain = reference.error_removed(scene.labels, best.tool(scene, best.points))
         best.previewed_at = used
     return None
 
@@ -144,17 +142,28 @@ def jittered(points, rng):
     return points + distances[:, None] * np.column_stack([np.sin(angles), np.cos(angles)])
 
 
-def correct(scene, reference, clicks, mistakes, gain_of, rng):
+def correct(scene, reference, clicks, rng):
     """Yield (clicks so far, the gesture's name, the labels) after each gesture."""
     known = {}
     used = 0
     while used < clicks:
         candidates = candidates_in_view(mistakes(scene.labels, reference), known)
         affordable = [one for one in candidates if len(one.points) <= clicks - used]
-        best = best_candidate(scene, affordable, gain_of, used)
+        best = best_candidate(scene, affordable, reference, used)
         if best is None:
             return
         edit = best.tool(scene, jittered(best.points, rng))
         scene = scene.with_labels(edit.applied_to(scene.labels))
         used += len(best.points)
         yield used, best.name, scene.labels
+
+
+def error_after_each_click(scene, reference, clicks, rng, clicks_by_tool):
+    """Return the pixel error after 0 to `clicks` clicks, and count each tool's clicks."""
+    remaining = np.full(clicks + 1, reference.error(scene.labels))
+    previous_count = 0
+    for count, name, labels in correct(scene, reference, clicks, rng):
+        clicks_by_tool[name] += count - previous_count
+        remaining[count:] = reference.error(labels)
+        previous_count = count
+    return remaining
