@@ -79,8 +79,10 @@ class Measurement:
     zones: dict[str, Zone]
     centrelines: dict[str, list[Centreline]]
     trunks: dict[str, list[Trunk]]
+    candidates: dict[str, list[Trunk]]
     left_out: set[Centreline]
     same_vessel: dict[Centreline, set[Centreline]]
+    blur: float | None
 
     @property
     def all_centrelines(self) -> list[Centreline]:
@@ -167,8 +169,10 @@ def measure_labels(
         zones=vasculature.zones,
         centrelines=vasculature.centrelines,
         trunks=vasculature.trunks,
+        candidates=vasculature.candidates,
         left_out=vasculature.left_out,
         same_vessel=vasculature.same_vessel,
+        blur=vasculature.blur,
     )
 
 

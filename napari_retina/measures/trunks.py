@@ -108,24 +108,29 @@ def find_trunks(centrelines: list[Centreline], zone: Zone) -> list[TrunkPath]:
 
     No vessel is there twice, as itself and as its branches or its broken pieces.
     """
+    return [path for path in find_paths(centrelines, zone) if is_long_enough(path, zone)]
+
+
+def is_long_enough(path: TrunkPath, zone: Zone) -> bool:
+    """Tell whether a vessel has a clear width over enough of its length to be a trunk."""
+    return path.length >= SHORTEST_VESSEL * (zone.outer - zone.inner)
+
+
+def find_paths(centrelines: list[Centreline], zone: Zone) -> list[TrunkPath]:
+    """List the vessels that lead through the zone, whether or not they can be measured."""
     zone_width = zone.outer - zone.inner
-    shortest = SHORTEST_VESSEL * zone_width
     pieces = [
         _piece_in_zone(centreline, indices, zone)
         for centreline in centrelines
         for indices in _passages(centreline, zone)
     ]
-    trunks = []
-    for trunk in _join_pieces(pieces, zone_width):
-        if not _leads_from_disc(trunk, zone):
-            continue
-        if trunk.length < shortest:
+    paths = [path for path in _join_pieces(pieces, zone_width) if _leads_from_disc(path, zone)]
+    for path in paths:
+        if not is_long_enough(path, zone):
             # The vessel is crossed, broken or cut off by the rim for most of the zone.
-            longest = max(trunk.pieces, key=lambda piece: piece.centreline.length)
-            longest.borrow_sections(shortest)
-        if trunk.length >= shortest:
-            trunks.append(trunk)
-    return trunks
+            longest = max(path.pieces, key=lambda piece: piece.centreline.length)
+            longest.borrow_sections(SHORTEST_VESSEL * zone_width)
+    return paths
 
 
 def _leads_from_disc(trunk: TrunkPath, zone: Zone) -> bool:

@@ -45,6 +45,8 @@ class Vasculature:
         All of them, for "artery", "vein" and "unknown".
     trunks : dict
         For each type, the vessels that go into CRAE or CRVE, widest first.
+    candidates : dict
+        For each type, all the trunks of zone B from which those were chosen.
     left_out : set
         The centrelines of the vessels that the grader has left out.
     same_vessel : dict
@@ -61,6 +63,7 @@ class Vasculature:
     centrelines: dict[str, list[Centreline]]
     bifurcations: dict[str, list[Bifurcation]]
     trunks: dict[str, list[Trunk]]
+    candidates: dict[str, list[Trunk]]
     left_out: set[Centreline]
     same_vessel: dict[Centreline, set[Centreline]]
     blur: float | None
@@ -139,6 +142,11 @@ class ZoneVessels:
         return [fork for fork in everywhere if self.zone.contains(np.array(fork.point))]
 
 
+def gauge_of(photograph: np.ndarray, field: FieldOfView) -> Gauge:
+    """Take the green channel, in which vessels show best, to read widths from."""
+    return Gauge(cv2.extractChannel(with_dark_vessels(photograph, field), 1), field.diameter)
+
+
 def trace_vasculature(
     photograph: np.ndarray,
     labels: np.ndarray,
@@ -167,7 +175,7 @@ def trace_vasculature(
         bifurcations[vessel_type] = find_bifurcations(traced[vessel_type], diameter, landmarks.disc)
 
     pause()
-    gauge = Gauge(cv2.extractChannel(with_dark_vessels(photograph, field), 1), diameter)
+    gauge = gauge_of(photograph, field)
     blur = None
     if widths == "photograph":
         traced, blur = with_photograph_widths(traced, gauge)
@@ -182,6 +190,7 @@ def trace_vasculature(
     left_out = omitted_centrelines(all_centrelines, omissions, diameter)
     same_vessel = {centreline: {centreline} for centreline in all_centrelines}
     trunks: dict[str, list[Trunk]] = {vessel_type: [] for vessel_type in TYPES}
+    candidates = trunks
     if landmarks.disc and "zone_b" in zones:
         paths: dict[str, list[TrunkPath]] = {vessel_type: [] for vessel_type in TYPES}
         for vessel_type in TYPES:
@@ -205,6 +214,7 @@ def trace_vasculature(
         centrelines=centrelines,
         bifurcations=bifurcations,
         trunks=trunks,
+        candidates=candidates,
         left_out=left_out,
         same_vessel=same_vessel,
         blur=blur,

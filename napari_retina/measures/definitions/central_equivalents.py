@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from napari_retina.measures.choosing import FEWEST_TRUNKS
 from napari_retina.measures.definitions import Figure, PhotographMeasure
+from napari_retina.measures.trunk_widths import Trunk
 from napari_retina.measures.vasculature import Vasculature
 
 EQUIVALENTS = {"artery": "crae", "vein": "crve"}
@@ -24,7 +25,12 @@ def crve(vasculature: Vasculature) -> Figure:
 def _equivalent(vasculature: Vasculature, vessel_type: str) -> Figure:
     if reason := vasculature.why_unmeasurable(vessel_type, "zone_b"):
         return reason
-    widths = [trunk.width for trunk in vasculature.trunks[vessel_type]]
+    return equivalent_of(vasculature.trunks[vessel_type], vessel_type)
+
+
+def equivalent_of(trunks: Sequence[Trunk], vessel_type: str) -> Figure:
+    """Combine the chosen trunks of one type, if there are enough of them."""
+    widths = [trunk.width for trunk in trunks]
     if len(widths) < FEWEST_TRUNKS:
         return f"zone B has fewer than {FEWEST_TRUNKS} {vessel_type} trunks with a clear width"
     return combine_widths(widths, BRANCHING_COEFFICIENTS[vessel_type])
