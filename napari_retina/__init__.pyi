@@ -6,6 +6,7 @@ from .editing.gestures.remove import remove as remove
 from .editing.gestures.swap import swap as swap
 from .editing.gestures.trace import trace as trace
 from .editing.gestures.type_brush import paint_type as paint_type
+from .editing.measuring_review.ranking import review_measures as review_measures
 from .editing.review.ranking import review as review
 from .editing.scene import Scene as Scene
 from .errors import RetinaError as RetinaError

@@ -59,11 +59,11 @@ def landmark_lines(landmarks: Landmarks, diameter: float) -> Lines:
         sides = np.column_stack([corners[:-1], corners[1:]])
         dashes = sides[::2]
         radii = sorted({radius for ring in RINGS.values() for radius in ring})
-        lines["disc"] = _rows_and_columns(centre + sides)
-        lines["zones"] = _rows_and_columns(centre + np.vstack([size * dashes for size in radii]))
+        lines["disc"] = rows_and_columns(centre + sides)
+        lines["zones"] = rows_and_columns(centre + np.vstack([size * dashes for size in radii]))
     if landmarks.fovea:
         cross = FOVEA_MARK * diameter * np.array([(-1, 1), (-1j, 1j)])
-        lines["fovea"] = _rows_and_columns(complex(*landmarks.fovea) + cross)
+        lines["fovea"] = rows_and_columns(complex(*landmarks.fovea) + cross)
     return lines
 
 
@@ -86,7 +86,7 @@ def section_lines(result: Measurement) -> Lines:
 
 def segment_points(result: Measurement, index: int) -> np.ndarray:
     """Give the (n, 2) points along the centreline of `result.segments[index]`."""
-    return _rows_and_columns(result.all_centrelines[index].points)
+    return rows_and_columns(result.all_centrelines[index].points)
 
 
 def segment_outline(result: Measurement, index: int) -> np.ndarray:
@@ -97,7 +97,7 @@ def segment_outline(result: Measurement, index: int) -> np.ndarray:
 def trunk_points(trunk: Trunk) -> np.ndarray:
     """Give the (n, 2) points at which a trunk was measured."""
     parts = [piece.centreline.points[piece.measured] for piece in trunk.pieces]
-    return _rows_and_columns(np.concatenate(parts))
+    return rows_and_columns(np.concatenate(parts))
 
 
 def trunk_edges(trunk: Trunk) -> np.ndarray:
@@ -109,14 +109,14 @@ def trunk_edges(trunk: Trunk) -> np.ndarray:
         for offset in trunk.profile.edges:
             edge = points + offset * normals
             lines.append(np.column_stack([edge[:-1], edge[1:]]))
-    return _rows_and_columns(np.vstack(lines))
+    return rows_and_columns(np.vstack(lines))
 
 
 def _cross_sections(piece: TrunkPiece) -> np.ndarray:
     """Draw a line from wall to wall at each measured point."""
     middles = piece.centreline.points[piece.measured]
     to_wall = piece.centreline.normals[piece.measured] * piece.widths * 0.5
-    return _rows_and_columns(np.column_stack([middles - to_wall, middles + to_wall]))
+    return rows_and_columns(np.column_stack([middles - to_wall, middles + to_wall]))
 
 
 def _outline(centreline: Centreline, diameter: float) -> np.ndarray:
@@ -126,10 +126,10 @@ def _outline(centreline: Centreline, diameter: float) -> np.ndarray:
     one_side = centreline.points + outwards
     other_side = centreline.points - outwards
     corners = np.concatenate([one_side, other_side[::-1]])
-    return _rows_and_columns(np.column_stack([corners, np.roll(corners, 1)]))
+    return rows_and_columns(np.column_stack([corners, np.roll(corners, 1)]))
 
 
-def _rows_and_columns(points: np.ndarray) -> np.ndarray:
+def rows_and_columns(points: np.ndarray) -> np.ndarray:
     """Turn complex points into floats, with a new last axis for row and column."""
     return np.stack([points.real, points.imag], axis=-1)
 
