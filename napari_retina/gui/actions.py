@@ -3,6 +3,8 @@
 `python -m napari_retina.gui.actions` prints the table for that page.
 """
 
+from typing import Any
+
 from napari_retina.editing.tools import TOOLS
 from napari_retina.gui.label import commands
 from napari_retina.gui.measure import landmarks
@@ -18,6 +20,11 @@ def _class(title: str, key: str, label: int, meaning: str) -> Action:
 
 def _tool(name: str, key: str, help: str) -> Action:
     return Action(name.capitalize(), key, help, lambda app: app.hand.choose_tool(name))
+
+
+def _cancel(app: Any) -> None:
+    app.click_tools.cancel()
+    app.review.measuring.stop()
 
 
 # Each function is given the `App`.
@@ -40,6 +47,12 @@ ACTIONS = {
     "crossing": _class("Crossing", "C", CROSSING, "artery and vein at once"),
     "unknown": _class("Unknown", "U", UNKNOWN, "a vessel of unknown type"),
     **{name: _tool(name, tool.key, tool.help) for name, tool in TOOLS.items()},
+    "swap": Action(
+        "Swap",
+        TOOLS["swap"].key,
+        f"{TOOLS['swap'].help} In the review for measuring, swap the vessel on show.",
+        lambda app: app.review.swap(),
+    ),
     "scope": Action(
         "Scope",
         "Q",
@@ -50,7 +63,7 @@ ACTIONS = {
         "Cancel",
         "Escape",
         "Drop the trace or polygon under way.",
-        lambda app: app.click_tools.cancel(),
+        _cancel,
     ),
     "brush": _tool(
         "brush",
@@ -66,15 +79,20 @@ ACTIONS = {
     "next doubt": Action(
         "Next",
         "N",
-        "Go to the next doubtful place and show its fix.",
-        lambda app: app.reviewer.next(),
+        "Go on reviewing: to a vessel that AVR rests on, a fix, or a part not yet seen.",
+        lambda app: app.review.next(),
     ),
-    "accept": Action("Accept", "Y", "Make that fix, and go on.", lambda app: app.reviewer.accept()),
+    "accept": Action(
+        "Accept",
+        "Y",
+        "Make the fix on show, or confirm the vessel or the disc, and go on.",
+        lambda app: app.review.accept(),
+    ),
     "dismiss": Action(
         "Dismiss",
         "X",
-        "Never list that place again, and go on.",
-        lambda app: app.reviewer.dismiss(),
+        "Never list that fix again, or leave the vessel out of the measures, and go on.",
+        lambda app: app.review.dismiss(),
     ),
     "measure": _tool(
         "measure", "G", "Show the measures. Drag the disc or fovea; click a vessel to leave it out."

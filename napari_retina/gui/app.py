@@ -15,6 +15,7 @@ from napari_retina.gui.inspect.inspector import Inspector
 from napari_retina.gui.label.brush import Brush
 from napari_retina.gui.label.click_tools import ClickTools
 from napari_retina.gui.measure.feature import Measuring
+from napari_retina.gui.review.jobs import ReviewJobs
 from napari_retina.gui.review.reviewer import Reviewer
 from napari_retina.gui.saving.rescue import CloseGuard
 from napari_retina.gui.segment.probabilities import ProbabilityLayers
@@ -59,6 +60,7 @@ class App:
         self.click_tools = ClickTools(self.mouse, self.live, self.preview)
         self.brush = Brush(self.mouse, self.live)
         self.reviewer = Reviewer(self.live, self.preview)
+        self.review = ReviewJobs(self.reviewer, self.hand)
         self.measuring = Measuring(self.mouse, self.live)
         self.inspector = Inspector(workspace, self.models)
         self.study = Study(self.prediction)

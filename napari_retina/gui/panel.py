@@ -38,6 +38,7 @@ class RetinaPanel(QWidget):
         self.photographs.setToolTip("The image layer that is being labelled.")
         self.photographs.activated.connect(self._choose_photograph)
         self.measure_page = MeasurePage(app.measuring, app.hand, actions)
+        self.review_page = ReviewPage(app.review, actions)
         self.quality = QualityLine(app.prediction)
         self.tabs = self._tabs()
         self.message = widgets.Message(workspace, "Open a photograph, or a folder of them.")
@@ -57,6 +58,7 @@ class RetinaPanel(QWidget):
         self.setMinimumWidth(widgets.PANEL_WIDTH)
 
         app.hand.changed.connect(self._follow_tool)
+        app.review.measuring.started.connect(self._show_review)
         workspace.project_changed.connect(self._follow_project)
         workspace.switched.connect(self._list_photographs)
         events = workspace.canvas.layers.events
@@ -86,7 +88,7 @@ class RetinaPanel(QWidget):
         keys.fill(cheat_sheet)
         pages = {
             "Label": LabelPage(app.hand, actions, segmenting, probabilities_box(app.probabilities)),
-            "Review": ReviewPage(app.reviewer, actions),
+            "Review": self.review_page,
             "Measure": self.measure_page,
             "Inspect": InspectPage(app.inspector, actions),
             "Folder": FolderPage(app.study, actions),
@@ -118,6 +120,9 @@ class RetinaPanel(QWidget):
     def _follow_tool(self) -> None:
         if self.app.hand.tool == "measure":
             self.tabs.setCurrentWidget(self.measure_page)
+
+    def _show_review(self) -> None:
+        self.tabs.setCurrentWidget(self.review_page)
 
     def _list_photographs(self) -> None:
         self._listed = list(filter(is_photograph, self.workspace.canvas.layers))

@@ -84,7 +84,7 @@ class Driver:
     def key(self, key, modifier=PLAIN):
         QTest.keyClick(self.canvas, getattr(Qt.Key, f"Key_{key}"), modifier)
         QApplication.processEvents()
-        self.wait(lambda: not self.app.reviewer.is_waiting)
+        self.wait(lambda: not self.app.review.is_waiting)
 
     def mouse(self, kind, point, button=LEFT, held=NO_BUTTON, modifier=PLAIN):
         """`point` is (row, col) in the photograph."""

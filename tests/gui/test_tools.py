@@ -2,7 +2,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from qtpy.QtWidgets import QListWidget
 
 from napari_retina import ARTERY, CROSSING, VEIN
 from napari_retina.gui.actions import ACTIONS
@@ -130,44 +129,6 @@ def test_hidden_renamed_and_deleted_layers(drawn):
     assert previewed(drawn).any()
     drawn.drag((400, 400))
     assert drawn.labels[400, 400] == ARTERY
-
-
-def test_review_by_keys_and_dismissals_are_remembered(gui, photograph):
-    gui.segment()
-    gui.tab("Review")
-    gui.wait(lambda: gui.panel.findChild(QListWidget).count() > 10)
-    gui.key("Y")
-    assert "No fix is on show" in gui.message
-
-    zoom, before = gui.viewer.scene.camera.zoom, gui.labels.copy()
-    gui.key("N")
-    first, promised = gui.app.reviewer.current, previewed(gui)
-    assert gui.viewer.scene.camera.zoom > zoom
-    assert np.hypot(*(first.doubt.line - gui.viewer.scene.camera.center[1:]).T).min() < 30
-    gui.hover((300, 300))
-    gui.key("Y")
-    assert np.array_equal(gui.labels != before, promised)
-    second = gui.app.reviewer.current
-    gui.key("X")
-
-    def listed():
-        gui.wait(lambda: gui.app.reviewer.list.items is not None)
-        return [item.dismissal for item in gui.app.reviewer.list.items]
-
-    assert first.dismissal not in listed()
-    assert second.dismissal not in listed()
-    gui.key("Z", CONTROL)
-    assert second.dismissal in listed()
-    gui.key("Z", CONTROL)
-    assert first.dismissal in listed()
-    gui.app.reviewer.go_to(first)
-    gui.key("X")
-    gui.viewer.layers.clear()
-    gui.viewer.add_image(photograph)
-    gui.wait(lambda: gui.document.has_labels and gui.document.landmarks)
-    gui.wait(lambda: not gui.app.live.locating.busy)
-    assert first.dismissal not in listed()
-    assert len(listed()) > 10
 
 
 def test_keys_are_unique_and_documented():

@@ -1,12 +1,11 @@
 """The layers that show the disc, the zones and the cross-sections."""
 
 import numpy as np
-from napari.layers import Vectors
-from napari.utils.colormaps.standardize_color import transform_color
 from qtpy.QtCore import QObject
 
 from napari_retina.gui.measure.measurer import Measurer
 from napari_retina.gui.workspace.layers import SECTIONS, ZONES
+from napari_retina.gui.workspace.lines import draw_lines
 from napari_retina.measures import display
 from napari_retina.vessels.landmarks import Landmarks
 
@@ -46,29 +45,7 @@ class MeasureOverlay(QObject):
             self._draw(SECTIONS, display.section_lines(self.measurer.result) | {"chosen": lines})
 
     def _draw(self, name: str, lines: display.Lines) -> None:
-        document, result = self.workspace.current, self.measurer.result
-        if document is None:
-            return
-        if self.canvas.viewer.dims.ndisplay == 3:  # There, napari cannot draw an empty one.
-            for other in self.workspace.documents:
-                self.canvas.remove_derived(other, name)
-            return
-        layer = document.layers.derived.get(name)
-        if not lines or result is None:
-            if layer is not None and len(layer.data):
-                layer.data = np.empty((0, 2, 2))
-            return
-        ends = np.vstack(list(lines.values()))
-        colours = transform_color([display.COLOURS[kind] for kind in lines])
-        colours = np.repeat(colours, [len(part) for part in lines.values()], axis=0)
-        # A line beyond the photograph would make napari zoom out.
-        shown = ((ends >= 0) & (ends < document.labels.shape)).all(axis=(1, 2))
-        ends[:, 1] -= ends[:, 0]  # A vector is its start and its span.
-        if layer is None:
-            placement = document.layers.placement()
-            layer = Vectors(ndim=2, name=name, vector_style="line", opacity=1, **placement)
-            self.canvas.show_derived(document, layer, "above labels")
-        layer.data = ends[shown]
-        layer.edge_width = LINE_WIDTHS[name] * result.diameter
-        if shown.any():
-            layer.edge_color = colours[shown]
+        result = self.measurer.result
+        coloured = [(display.COLOURS[kind], part) for kind, part in lines.items()]
+        width = LINE_WIDTHS[name] * result.diameter if result else 1
+        draw_lines(self.workspace, name, coloured, width)

@@ -1,1 +1,1 @@
-"""The list of doubtful places, and walking through it."""
+"""The two reviews: signing off a photograph's AVR, and improving its labels."""

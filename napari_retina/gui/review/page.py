@@ -1,53 +1,41 @@
-"""The tab that lists the doubtful places."""
+"""The Review tab, with a page for each of its two jobs."""
 
-from qtpy.QtWidgets import QListWidget, QListWidgetItem
+from functools import partial
 
-from napari_retina.editing.review.ranking import ReviewItem
-from napari_retina.gui.review.reviewer import Reviewer
+from napari_retina.gui.review.jobs import ReviewJobs
+from napari_retina.gui.review.labelling_page import LabellingPage
+from napari_retina.gui.review.measuring_page import MeasuringPage
 from napari_retina.gui.workspace import widgets
 from napari_retina.gui.workspace.actions import Actions
 
-MOST_ROWS = 200
+JOBS = {
+    "measuring": ("For measuring", "Check the disc and the vessels that AVR rests on."),
+    "labelling": ("For labelling", "Go through likely mistakes, and the parts not yet seen."),
+}
 
 
 class ReviewPage(widgets.Page):
-    def __init__(self, reviewer: Reviewer, actions: Actions) -> None:
+    def __init__(self, jobs: ReviewJobs, actions: Actions) -> None:
         super().__init__()
-        self.reviewer, self.workspace = reviewer, reviewer.workspace
-        self._items: list[ReviewItem] = []
-        self.summary = widgets.text()
-        self.list = QListWidget()
-        self.list.setFocusPolicy(widgets.NO_FOCUS)
-        self.list.itemClicked.connect(self._go_to)
-        buttons = widgets.action_row(actions, "next doubt", "accept", "dismiss")
-        self.fill(buttons, self.summary, self.list, stretch=False)
-        reviewer.list.listed.connect(self._refresh)
-        reviewer.moved.connect(self._mark_current)
-        self._refresh()
+        self.settings = jobs.workspace.settings
+        self.measuring = MeasuringPage(jobs.measuring, actions)
+        self.labelling = LabellingPage(jobs.labelling, actions)
+        self.buttons = {job: widgets.button(*words) for job, words in JOBS.items()}
+        for job, button in self.buttons.items():
+            button.setCheckable(True)
+            button.clicked.connect(partial(self._choose, job))
+        choice = widgets.row(*self.buttons.values())
+        self.fill(choice, self.measuring, self.labelling, stretch=False)
+        jobs.workspace.settings_changed.connect(self._show_job)
+        self._show_job()
 
-    def _refresh(self) -> None:
-        items = self.reviewer.list.items or []
-        self._items = items[:MOST_ROWS]
-        self.summary.setText(self._summary())
-        self.list.clear()
-        self.list.addItems(
-            f"{item.error_probability:.0%}  {item.doubt.kind.capitalize()}: {item.doubt.proposal}"
-            for item in self._items
-        )
-        self._mark_current()
+    def _choose(self, job: str) -> None:
+        self.settings.review_job = job
+        self._show_job()
 
-    def _summary(self) -> str:
-        document, items = self.workspace.current, self.reviewer.list.items
-        if document is None or not document.has_labels:
-            return "Doubtful places are listed here once there are labels."
-        if items is None:
-            return "Looking for doubtful places…"
-        return f"{len(items)} doubtful places, each with its chance of being a mistake."
-
-    def _mark_current(self) -> None:
-        current = self.reviewer.current
-        self.list.setCurrentRow(self._items.index(current) if current in self._items else -1)
-
-    def _go_to(self, row: QListWidgetItem) -> None:
-        with self.workspace.reporting():
-            self.reviewer.go_to(self._items[self.list.row(row)])
+    def _show_job(self) -> None:
+        is_measuring = self.settings.review_job == "measuring"
+        self.buttons["measuring"].setChecked(is_measuring)
+        self.buttons["labelling"].setChecked(not is_measuring)
+        self.measuring.setVisible(is_measuring)
+        self.labelling.setVisible(not is_measuring)

@@ -3,8 +3,10 @@
 import numpy as np
 from qtpy.QtCore import QObject, Signal
 
+from napari_retina.editing.measuring_review.confirmations import is_confirmation
 from napari_retina.editing.review.ranking import Dismissal, ReviewItem, review
 from napari_retina.editing.scene import Scene
+from napari_retina.gui.workspace.document import Document
 from napari_retina.gui.workspace.live_scene import LiveScene
 from napari_retina.progress import Progress
 
@@ -38,8 +40,8 @@ class ReviewList(QObject):
 
     def _follow_dismissals(self) -> None:
         document = self.workspace.current
-        if document and document.decisions.dismissed != self._dismissed:
-            self._dismissed = document.decisions.dismissed
+        if document and _dismissed_fixes(document) != self._dismissed:
+            self._dismissed = _dismissed_fixes(document)
             self.live.start_again()
 
     def _review(self, scene: Scene | None) -> None:
@@ -47,7 +49,7 @@ class ReviewList(QObject):
         if scene is None or document is None:
             self._use([])
             return
-        dismissed = self._dismissed = document.decisions.dismissed
+        dismissed = self._dismissed = _dismissed_fixes(document)
         theirs = self._second_reader
 
         def run(progress: Progress) -> list[ReviewItem]:
@@ -64,3 +66,7 @@ class ReviewList(QObject):
     def _use(self, items: list[ReviewItem] | None) -> None:
         self.items = items
         self.listed.emit()
+
+
+def _dismissed_fixes(document: Document) -> tuple[Dismissal, ...]:
+    return tuple(one for one in document.decisions.dismissed if not is_confirmation(one))

@@ -1,4 +1,4 @@
-"""Walking through the review list."""
+"""Walking through the fixes to the labels, and then through the parts not yet seen."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,7 @@ from qtpy.QtCore import QObject, Signal
 from napari_retina.editing.review.ranking import Dismissal, ReviewItem
 from napari_retina.errors import RetinaError
 from napari_retina.gui.review.review_list import ReviewList
+from napari_retina.gui.review.seen import Seen
 from napari_retina.gui.workspace.live_scene import LiveScene
 from napari_retina.gui.workspace.preview import Preview
 
@@ -20,6 +21,7 @@ class Reviewer(QObject):
         super().__init__()
         self.workspace, self.live, self.preview = live.workspace, live, preview
         self.list = ReviewList(live)
+        self.seen = Seen(live)
         self.current: ReviewItem | None = None
         self._visited: set[Dismissal] = set()
         self._waiting: Callable[[list[ReviewItem]], None] | None = None
@@ -32,17 +34,26 @@ class Reviewer(QObject):
         return self._waiting is not None
 
     def next(self) -> None:
-        """Go to the likeliest place not yet visited; after the last, start again."""
+        """Go to the best fix not yet visited, and after the last to each part not yet seen."""
 
         def go(items: list[ReviewItem]) -> None:
-            if not items:
-                self.workspace.say("Nothing is left to review. W marks the photograph done.")
-                return
-            if all(item.dismissal in self._visited for item in items):
-                self._visited.clear()
-            self._show(next(item for item in items if item.dismissal not in self._visited))
+            self.seen.note_view()
+            unvisited = [item for item in items if item.dismissal not in self._visited]
+            if unvisited:
+                self._show(unvisited[0])
+            elif self.seen.has_unseen:
+                self._show_unseen()
+            else:
+                self._finish(skipped=len(items))
 
         self._with_fresh_list(go)
+
+    def stop(self) -> None:
+        self._waiting = None
+        if self.current:
+            self.preview.release()
+            self.workspace.say("")
+        self._leave_item()
 
     def go_to(self, wanted: ReviewItem) -> None:
         def go(items: list[ReviewItem]) -> None:
@@ -89,6 +100,19 @@ class Reviewer(QObject):
         keys = "Y accepts, X dismisses, N skips. Hold H to see the photograph."
         self.workspace.say(f"{doubt.kind.capitalize()}: {doubt.proposal}? {keys}")
         self.moved.emit()
+
+    def _show_unseen(self) -> None:
+        self.stop()
+        self.workspace.show_labels()
+        self.seen.go_to_unseen()
+        self.workspace.say("You had not yet seen this part. Correct what is wrong; N goes on.")
+
+    def _finish(self, skipped: int) -> None:
+        self.stop()
+        self._visited.clear()
+        self.workspace.canvas.viewer.reset_view()
+        again = " N goes through the fixes that you skipped." if skipped else ""
+        self.workspace.say(f"You have seen all of it. W marks the photograph done.{again}")
 
     def _shown(self) -> ReviewItem:
         self.workspace.require_labels()

@@ -7,7 +7,12 @@ from qtpy.QtCore import QSettings
 from napari_retina.gui.workspace.settings import Settings
 from napari_retina.project.home import data_folder
 
-STORED_AS = {"grader": "grader", "colour_blind": "colour_blind", "last_project": "project"}
+STORED_AS = {
+    "grader": "grader",
+    "colour_blind": "colour_blind",
+    "last_project": "project",
+    "review_job": "review_job",
+}
 
 
 def remembered_settings() -> Settings:

@@ -21,6 +21,7 @@ class Settings:
     size_from_disc: bool = False  # This is for photographs outside any project.
     grader: str = ""
     colour_blind: bool = False
+    review_job: Literal["labelling", "measuring"] = "labelling"
     last_project: str = ""
 
     def options(self) -> Options:

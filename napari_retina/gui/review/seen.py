@@ -1,0 +1,110 @@
+"""Following where the user has looked, and shading the rest. None of it is a decision."""
+
+import numpy as np
+from napari.layers import Labels
+from qtpy.QtCore import QObject, QTimer, Signal
+
+from napari_retina.editing.scene import Scene
+from napari_retina.gui.review.coverage import Coverage
+from napari_retina.gui.workspace.document import Document
+from napari_retina.gui.workspace.live_scene import LiveScene
+from napari_retina.gui.workspace.palettes import label_colormap
+
+SHADE = "not yet seen"
+SHADE_OPACITY = 0.6
+# With the field this many screen pixels wide, the thinnest vessels are about three.
+CLOSE_ENOUGH = 1500
+GLANCE_MILLISECONDS = 500  # A view that is left sooner was only passed on the way.
+
+
+class Seen(QObject):
+    changed = Signal()
+
+    def __init__(self, live: LiveScene) -> None:
+        super().__init__()
+        self.workspace, self.canvas = live.workspace, live.workspace.canvas
+        self.coverage: Coverage | None = None  # This is None until the field of view is known.
+        self.is_shaded = False
+        self._diameter = 0.0
+        self._by_photograph: dict[str, Coverage] = {}
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self.note_view)
+        camera = self.canvas.viewer.scene.camera
+        camera.events.center.connect(self._wait_for_a_glance)
+        camera.events.zoom.connect(self._wait_for_a_glance)
+        self.workspace.switched.connect(self._on_switched)
+        live.rebuilt.connect(self._use_field)
+
+    @property
+    def has_unseen(self) -> bool:
+        return self.coverage is not None and bool(self.coverage.unseen.any())
+
+    def shade(self, is_wanted: bool) -> None:
+        self.is_shaded = is_wanted
+        if not is_wanted:
+            for document in self.workspace.documents:
+                self.canvas.remove_derived(document, SHADE)
+        self._show()
+
+    def go_to_unseen(self) -> None:
+        document = self.workspace.require_document()
+        assert self.coverage is not None
+        view_size = np.multiply(self.canvas.viewer.canvas.size, self._diameter / CLOSE_ENOUGH)
+        centre = self.coverage.next_view(view_size)
+        self.canvas.look_at(document, centre[None], view_size.min())
+
+    def note_view(self) -> None:
+        """Count what is on screen as seen, if it is close enough and its labels show."""
+        document, viewer = self.workspace.current, self.canvas.viewer
+        if document is None or self.coverage is None:
+            return
+        if viewer.dims.ndisplay != 2 or not document.layers.labels.visible:
+            return
+        camera = viewer.scene.camera
+        to_world = document.layers.placement()["affine"]
+        magnification = camera.zoom * np.hypot(*to_world[:2, 1])
+        if round(magnification * self._diameter) < CLOSE_ENOUGH:
+            return
+        in_world = self.coverage.centres @ to_world[:2, :2].T + to_world[:2, 2]
+        from_middle = abs(in_world - camera.center[-2:]) * camera.zoom
+        is_on_screen = (from_middle <= np.divide(viewer.canvas.size, 2)).all(axis=2)
+        if self.coverage.unseen[is_on_screen].any():
+            self.coverage.unseen[is_on_screen] = False
+            self._show()
+
+    def _wait_for_a_glance(self) -> None:
+        self._timer.start(GLANCE_MILLISECONDS)
+
+    def _on_switched(self) -> None:
+        self.coverage = None
+        self.changed.emit()
+
+    def _use_field(self, scene: Scene | None) -> None:
+        document = self.workspace.current
+        if scene is None or document is None or not document.has_labels:
+            return
+        field = scene.evidence.frame.field
+        self._diameter = field.diameter
+        self._wait_for_a_glance()
+        if self.coverage is None:
+            key = document.analysis.photograph.key
+            self.coverage = self._by_photograph.setdefault(key, Coverage(field))
+            self._show()
+
+    def _show(self) -> None:
+        document = self.workspace.current
+        if self.is_shaded and document and self.coverage:
+            self._draw(document, self.coverage)
+        self.changed.emit()
+
+    def _draw(self, document: Document, coverage: Coverage) -> None:
+        layer = Labels(
+            coverage.unseen.astype(np.uint8),
+            name=SHADE,
+            colormap=label_colormap({1: "black"}),
+            opacity=SHADE_OPACITY,
+            **document.layers.placement(coverage.centres[0, 0], coverage.cell_size),
+        )
+        self.canvas.show_derived(document, layer, "above labels")
+        document.layers.derived[SHADE].editable = False
