@@ -28,11 +28,16 @@ from .models.model import load_model as load_model
 from .models.predict import predict as predict
 from .models.predict import segment as segment
 from .project.export import export_project as export_project
+from .project.graders import add_grader as add_grader
 from .project.importing import import_labels as import_labels
+from .project.names import set_names as set_names
 from .project.project import open_project as open_project
 from .project.results import analyse as analyse
 from .project.second_reader import compare_readers as compare_readers
 from .project.second_reader import second_readings as second_readings
+from .project.verdicts import set_state as set_state
+from .study.statistics import icc as icc
+from .study.study import open_study as open_study
 from .vessels.classes import ARTERY as ARTERY
 from .vessels.classes import BACKGROUND as BACKGROUND
 from .vessels.classes import CROSSING as CROSSING

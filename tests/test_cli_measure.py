@@ -31,7 +31,7 @@ def test_every_input_has_one_row_whatever_is_wrong_with_it(measure, photos, phot
     result = measure(photos, photos / "gone.png", "--segments", photos / "segments.csv")
     assert result.status == 1
     assert [(name, row["status"]) for name, row in result.rows.items()] == [
-        ("'=sum(a1).png", "incomplete"),
+        ("./=sum(a1).png", "incomplete"),
         ("broken.jpg", "failed"),
         ("eye.png", "ok"),
         ("visit.2/eye.png", "ok"),
@@ -52,7 +52,8 @@ def test_every_input_has_one_row_whatever_is_wrong_with_it(measure, photos, phot
     again = measure(photos, "--segments", photos / "segments.csv")
     assert "4 were measured before" in again.err
     assert again.rows["broken.jpg"]["avr"] == row["avr"]
-    assert sorted(path.name for path in photos.parent.iterdir()) == ["photos", "table.csv"]
+    left_behind = sorted(path.name for path in photos.parent.iterdir())
+    assert left_behind == ["photos", "table.csv", "table.dictionary.csv"]
 
 
 @pytest.mark.parametrize("named", ["", "retina-project", "eye.png"])

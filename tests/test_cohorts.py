@@ -88,7 +88,7 @@ def test_measure_resumes_after_a_kill(cli, cohort, tmp_path):
     assert "were measured before" in resumed.err
     cli("measure", cohort, "--out", tmp_path / "whole.csv", "--workers", 1)
     assert rows_of(table) == rows_of(tmp_path / "whole.csv")
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["table.csv", "whole.csv"]
+    assert not list(tmp_path.glob(".*"))
 
 
 def test_a_cluster_loses_nothing_when_a_worker_is_killed(

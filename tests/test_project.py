@@ -75,13 +75,13 @@ def test_the_manifest_and_what_it_must_not_hold(cli, tmp_path, project):
     assert cli("export", project.folder, "--out", out, *formats).status == 0
     rows = manifest(out)
     assert [row["exported_as"] for row in rows] == [
-        "'=a.1.png",
+        "./=a.1.png",
         "left/b.png.png",
         "left/b.tif.png",
         "",
     ]
     assert [row["state"] for row in rows] == ["done"] * 3 + ["in progress"]
-    assert (rows[0]["note"], rows[0]["grader"]) == ('\'=HYPERLINK("x"),\nsecond line', "'007")
+    assert (rows[0]["note"], rows[0]["grader"]) == ('\'=HYPERLINK("x"),\nsecond line', "007")
     assert project.photographs() == KEYS  # exported pictures are not taken for photographs
 
     assert "exists" in cli("export", project.folder, "--out", out).err

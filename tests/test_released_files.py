@@ -57,6 +57,18 @@ def test_a_project_of_format_1_opens_whole_before_and_after_a_change(tmp_path, m
         set_fields(path, pixel_size_um=36)
 
 
+def test_a_project_of_format_3_opens_whole_before_and_after_a_change(tmp_path):
+    for name, old in unpack(3, tmp_path).items():
+        path = tmp_path / "photos" / name
+        for _ in range(2):
+            analysis = retina.analyse(path)
+            assert old.items() <= analysis.decisions.model_dump(mode="json").items()
+            assert analysis.pixel_sizes.setting == 20
+            set_fields(path, note=old["note"] + "!")
+            old["note"] += "!"
+    assert counts(own_labels(tmp_path / "photos/done.png")) == [1650, 150, 200, 0, 0]
+
+
 def test_a_project_and_a_draft_of_format_2_open_whole(format_2, tmp_path):
     photos = tmp_path / "photos"
     before = contents(photos)

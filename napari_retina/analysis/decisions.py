@@ -41,6 +41,7 @@ class Decisions(Stored):
 
     verdict: Literal["", "done", "ungradable"] = ""
     judged_by: str = ""
+    why_ungradable: str = ""
     label_source: LabelSource | None = None  # Without one, the labels follow the model in use.
     note: str = ""
     disc: Disc | Unplaced = "automatic"
@@ -146,17 +147,17 @@ class Annotation:
 
     def approved(self, prediction: Prediction | None, grader: str) -> Self:
         """Mark it done. An approved prediction is kept, as the model may change later."""
-        approved = self.deciding(verdict="done", judged_by=grader)
+        approved = self.deciding(verdict="done", judged_by=grader, why_ungradable="")
         if self.labels is not None:
             return approved
         assert prediction is not None
         return approved._with_labels(prediction.labels, _source_of(prediction))
 
-    def ungradable(self, grader: str) -> Self:
-        return self.deciding(verdict="ungradable", judged_by=grader)
+    def ungradable(self, grader: str, reason: str = "") -> Self:
+        return self.deciding(verdict="ungradable", judged_by=grader, why_ungradable=reason)
 
     def reopened(self) -> Self:
-        return self.deciding(verdict="", judged_by="")
+        return self.deciding(verdict="", judged_by="", why_ungradable="")
 
     def _with_labels(self, labels: np.ndarray, source: LabelSource) -> Self:
         return replace(self, labels=PackedLabels(labels)).deciding(label_source=source)

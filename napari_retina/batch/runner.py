@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
 from napari_retina.batch.report import Report
-from napari_retina.batch.workers import Workers
+from napari_retina.batch.workers import MOST_THREADS, Workers
 from napari_retina.errors import RetinaError
 from napari_retina.progress import Progress, ignore_progress
 
@@ -46,11 +46,12 @@ def prepare_and_run_each(
         return not isinstance(outcome, RetinaError)
 
     def prepared_here() -> Iterator[tuple[str, Prepared]]:
-        for name, outcome in Workers(workers.threads).run(prepare, items.items()):
+        here = Workers(min(workers.threads or 1, MOST_THREADS))
+        for name, outcome in here.run(prepare, items.items()):
             if has_succeeded(name, outcome):
                 yield name, outcome  # type: ignore[misc]
 
-    if workers.scheduler:
+    if workers.is_elsewhere:
         outcomes = workers.run(work, prepared_here())
     else:
         outcomes = workers.run(lambda item: work(prepare(item)), items.items())

@@ -35,6 +35,21 @@ Threads = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(help="Address of a Dask scheduler whose workers see the same files.")
 ]
+Names = Annotated[
+    str | None,
+    typer.Option(
+        help="A pattern such as '{patient}/{visit}/{eye}_*', or a table of those by file."
+    ),
+]
+PixelSize = Annotated[
+    float | None, typer.Option(help="Micrometres, where neither table nor DICOM gives one.")
+]
+SizeFromDisc = Annotated[
+    bool, typer.Option("--size-from-disc", help="Estimate an unknown pixel size from the disc.")
+]
+Widths = Annotated[
+    Literal["photograph", "mask"], typer.Option(help="Where the vessels' widths are read.")
+]
 Settings = Annotated[list[str] | None, typer.Option("--set", help="A setting, as NAME=NUMBER.")]
 Coding = Annotated[
     Literal["rite", "rrwnet", "index", "mask"] | None,
@@ -51,6 +66,11 @@ def parse_settings(settings: list[str] | None) -> dict[str, float]:
         except ValueError as error:
             raise RetinaError("--set takes NAME=NUMBER") from error
     return values
+
+
+def check_is_free(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise RetinaError(f"{path} exists; --overwrite replaces it")
 
 
 def write_each(

@@ -1,15 +1,12 @@
-"""The commands that work on a project: export, import and compare."""
+"""The commands that work on a project: export, import, names and mark."""
 
-import json
-import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from napari_retina.cli.batch import Coding, Out, Overwrite, finish
-from napari_retina.cli.console import progress_bar
-from napari_retina.errors import RetinaError
+from napari_retina.cli.console import print_table, progress_bar, report
 
 if TYPE_CHECKING:
     from napari_retina.batch.report import Report
@@ -57,37 +54,50 @@ def import_(
     _finish(outcome, "imported")
 
 
-def compare(
+def names(
     project: ProjectPath,
-    other: Annotated[Path, typer.Argument(help="Another grader's project or label folder.")],
-    coding: Coding = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    source: Annotated[
+        str,
+        typer.Argument(help="A pattern such as '{patient}/{visit}/{eye}_*', or a table by file."),
+    ],
 ) -> None:
-    """Show the agreement with a second reader on each image."""
+    """Tell a project the patient, visit and eye of its photographs, and print them."""
+    from napari_retina.project.names import read_names, set_names
     from napari_retina.project.project import open_project
-    from napari_retina.project.second_reader import AGREEMENT, compare_readers, second_readings
 
-    opened = open_project(project, create=False)
-    with progress_bar("Comparing") as progress:
-        readings = second_readings(opened, other, coding)
-        agreement, outcome = compare_readers(opened, readings, progress)
-    if not agreement and not outcome.failed:
-        raise RetinaError("no image has labels from both readers")
-    if as_json:
-        by_file = {file: _nan_as_none(scores) for file, scores in agreement.items()}
-        print(json.dumps(by_file))
-    else:
-        headings = [f"{name:12}" for name in AGREEMENT]
-        print(*headings, "file")
-        for file, scores in agreement.items():
-            cells = [f"{value:<12.4f}" for value in scores.values()]
-            print(*cells, file)
-    _finish(outcome, "compared")
+    opened = open_project(project)
+    count, photographs = set_names(opened, source), opened.photographs()
+    stored = read_names(opened)
+    lines = [(*stored.of(name), name) for name in photographs]
+    print_table(("patient", "visit", "eye", "file"), lines)
+    report(f"It fits {count} of {len(photographs)} photographs.")
 
 
-def _nan_as_none(scores: dict[str, float]) -> dict[str, float | None]:
-    """Replace NaN, which JSON cannot hold."""
-    return {name: None if math.isnan(value) else value for name, value in scores.items()}
+def mark(
+    project: ProjectPath,
+    state: Annotated[Literal["done", "ungradable", "reopened"], typer.Argument()],
+    files: Annotated[list[str], typer.Argument(help="Photographs, as the table names them.")],
+    reason: Annotated[str, typer.Option(help="Why they are ungradable.")] = "",
+    grader: Annotated[str, typer.Option(help="Who says so.")] = "",
+) -> None:
+    """Mark photographs done or ungradable, or take that back."""
+    from napari_retina.project.project import open_project
+    from napari_retina.project.verdicts import set_state
+
+    opened = open_project(project)
+    chosen = [_name_below(opened.images, file) for file in files]
+    with progress_bar("Marking") as progress:
+        outcome = set_state(opened, chosen, state, reason, grader, progress)
+    _finish(outcome, state)
+
+
+def _name_below(images: Path, file: str) -> str:
+    """A photograph may also be given by its path, as a shell completes it."""
+    path = Path(file).parent.resolve() / Path(file).name
+    is_a_path = not (images / file).exists() or Path(file).is_absolute()
+    return (
+        path.relative_to(images) if is_a_path and images in path.parents else Path(file)
+    ).as_posix()
 
 
 def _finish(outcome: "Report", verb: str) -> None:

@@ -56,6 +56,11 @@ class FieldOfView:
         return replace(self, outline=outline)
 
 
+def only_the_field(picture: np.ndarray, field: FieldOfView) -> np.ndarray:
+    """Blacken a (rows, cols, 3) picture outside the field, where cameras write names."""
+    return picture * field.mask()[..., np.newaxis]
+
+
 class _Circle(NamedTuple):
     centre: np.ndarray
     radius: float

@@ -60,6 +60,16 @@ def read_pixel_size(path: Path) -> float | None:
     return round(1000 * float(millimetres.mean()), 4)
 
 
+def has_burnt_in_text(path: Path) -> bool:
+    """Whether a DICOM file says that its pixels identify the patient."""
+    if not is_dicom(path):
+        return False
+    import pydicom
+
+    header = pydicom.dcmread(path, specific_tags=["BurnedInAnnotation"])
+    return str(header.get("BurnedInAnnotation") or "").strip().upper() == "YES"
+
+
 def read_laterality(path: Path) -> str:
     """Read which eye a DICOM file shows: "left", "right", or "" if the file does not say."""
     if not is_dicom(path):

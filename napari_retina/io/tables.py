@@ -1,22 +1,16 @@
-"""Tables that spreadsheets write and read."""
+"""Reading the tables that spreadsheets write."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import unicodedata
 from pathlib import Path
 
 from napari_retina.errors import RetinaError
-from napari_retina.io.atomic import replacing
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 MOST_BYTES = 50 * 10**6
-SIGNIFICANT_DIGITS = 6
 DELIMITERS = ("\t", ";", "|", ",")  # The comma comes last, as it may be the decimal mark.
-
-# A spreadsheet would read text that starts so as a formula, or would drop its first character.
-FORMULA_START = re.compile(r"[\s=+\-@']")
-NUMBER_OR_DATE = re.compile(r"[\d.,/:\-+eE% ]*\d%?")
 
 
 def read_rows(path: Path) -> list[tuple[int, list[str]]]:
@@ -64,21 +58,11 @@ def _read_text(path: Path) -> list[list[str]]:
         raise RetinaError(f"it is no table ({error})") from error
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    """Write a CSV file whose text a spreadsheet takes for no formula, number or date."""
-    with replacing(path) as file:
-        text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="backslashreplace", newline="")
-        writer = csv.DictWriter(text, columns)
-        writer.writeheader()
-        for row in rows:
-            writer.writerow({column: _as_cell(value) for column, value in row.items()})
-        text.detach()  # This flushes the text, and leaves the file open for `replacing`.
+def as_typed(cell: str) -> str:
+    """Remove what spreadsheets and keyboards add unseen."""
+    visible = re.sub("[\0\u200b\ufeff]", "", unicodedata.normalize("NFKC", cell))
+    return visible.strip().removeprefix("'")
 
 
-def _as_cell(value: object) -> object:
-    """Round a float, and put an apostrophe before text that a spreadsheet would interpret."""
-    if isinstance(value, float):
-        return float(f"{value:.{SIGNIFICANT_DIGITS}g}")
-    if isinstance(value, str) and (FORMULA_START.match(value) or NUMBER_OR_DATE.fullmatch(value)):
-        return f"'{value}"
-    return value
+def normalised(cell: str) -> str:
+    return as_typed(cell).casefold()

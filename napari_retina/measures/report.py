@@ -10,14 +10,17 @@ import imagecodecs
 import jinja2
 import numpy as np
 
+from napari_retina.imaging.field import find_field_of_view, only_the_field
 from napari_retina.imaging.resample import resize, zoomed
 from napari_retina.io.atomic import write_atomically
+from napari_retina.io.dicom import has_burnt_in_text
 from napari_retina.io.images import PathLike, load_photograph
 from napari_retina.io.labels import overlay
 from napari_retina.measures import display
 from napari_retina.measures.measurement import Measurement
 
 PICTURE_SIDE = 1400
+BURNT_IN = "its DICOM file says that identifying text is burnt into it"
 TEMPLATE = Path(__file__).with_suffix(".html")
 
 
@@ -32,7 +35,7 @@ def write_report(
     """Write a one-page report of a photograph's measures, as a single HTML file.
 
     The page shows the labelled photograph with the disc, the zones and the cross-sections that
-    were measured, and lists the figures below it.
+    were measured, and lists the figures below it. Nothing outside the field of view is shown.
 
     Parameters
     ----------
@@ -68,6 +71,8 @@ def write_report(
     True
     """
     rows, cols = labels.shape
+    pixels = load_photograph(photograph)
+    is_withheld = not isinstance(photograph, np.ndarray) and has_burnt_in_text(Path(photograph))
     lines = display.landmark_lines(result.landmarks, result.diameter)
     lines |= display.section_lines(result)
     pixel_size = f"{result.pixel_size_um:g} µm" if result.pixel_size_um else "unknown"
@@ -76,7 +81,8 @@ def write_report(
         name=name,
         width=cols,
         height=rows,
-        picture=_picture_in_base64(load_photograph(photograph), labels),
+        picture=_picture_in_base64(pixels, labels, is_withheld),
+        withheld=BURNT_IN if is_withheld else "",
         paths=[(display.COLOURS[kind], _svg_path(ends)) for kind, ends in lines.items()],
         stroke=result.diameter / 600,
         headline=display.headline(result),
@@ -92,10 +98,12 @@ def write_report(
     write_atomically(Path(path), page.encode(errors="replace"))
 
 
-def _picture_in_base64(photograph: np.ndarray, labels: np.ndarray) -> str:
+def _picture_in_base64(photograph: np.ndarray, labels: np.ndarray, is_withheld: bool) -> str:
     """Encode the labelled photograph as a JPEG that is small enough to embed."""
     zoom = min(1, PICTURE_SIDE / max(labels.shape))
-    picture = resize(overlay(photograph, labels), zoomed(labels.shape, zoom))
+    ground = np.zeros_like(photograph) if is_withheld else photograph
+    shown = only_the_field(overlay(ground, labels), find_field_of_view(photograph))
+    picture = resize(shown, zoomed(labels.shape, zoom))
     return base64.b64encode(imagecodecs.jpeg8_encode(picture, level=88)).decode()
 
 

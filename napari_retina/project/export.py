@@ -1,6 +1,7 @@
 """Writing a project's labels for other tools, with a manifest of where each came from."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,11 @@ from napari_retina.analysis.results.stated_pixel_size import PixelSize
 from napari_retina.batch.report import Report
 from napari_retina.batch.runner import run_each
 from napari_retina.errors import RetinaError, naming
+from napari_retina.imaging.field import only_the_field
 from napari_retina.io.images import PathLike, encode_png
 from napari_retina.io.labels import encode_labels, overlay
 from napari_retina.io.naming import result_names
-from napari_retina.io.tables import write_table
+from napari_retina.io.table_writing import write_table
 from napari_retina.io.tags import Content
 from napari_retina.progress import Progress, ignore_progress
 from napari_retina.project.cache import CACHE_FOLDER, FolderCache
@@ -228,7 +230,10 @@ def _encoded(kind: str, labels: np.ndarray, analysis: Analysis) -> list[tuple[by
         masks = (structure_mask(labels, structure).view(np.uint8) for structure in STRUCTURES)
         return [(encode_labels(mask, "mask"), "drawing") for mask in masks]
     if kind == "overlay":
-        return [(encode_png(overlay(analysis.photograph.pixels, labels)), "drawing")]
+        drawing = overlay(analysis.photograph.pixels, labels)
+        with suppress(RetinaError):  # A picture that is no photograph may have no field of view.
+            drawing = only_the_field(drawing, analysis.result("frame_field"))
+        return [(encode_png(drawing), "drawing")]
     if kind == "training":
         photograph = encode_png(analysis.photograph.pixels)
         return [(photograph, "photograph"), (encode_labels(labels, "rite"), "drawing")]

@@ -7,6 +7,7 @@ from pathlib import Path
 from napari_retina.errors import RetinaError
 from napari_retina.io.atomic import write_atomically
 from napari_retina.io.finding import EXPORT_MARKER
+from napari_retina.io.table_writing import unguarded
 from napari_retina.io.tags import Content, read_origin, write_with_origin
 from napari_retina.vessels.classes import STRUCTURES
 
@@ -81,9 +82,8 @@ class ExportFolder:
             reader = csv.DictReader(file, restval="")
             if (reader.fieldnames or [])[: len(OUR_COLUMNS)] != OUR_COLUMNS:
                 raise RetinaError(f"{path} is not from an earlier export; choose another folder")
-            # The apostrophe is the one that keeps a spreadsheet from running a cell.
             return [
-                {column: cell.removeprefix("'") for column, cell in row.items() if column}
+                {column: unguarded(cell) for column, cell in row.items() if column}
                 for row in reader
             ]
 

@@ -1,8 +1,9 @@
 """Finding a photograph's project and the decisions about it, however the file was reached."""
 
+import os
 import threading
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +11,20 @@ import numpy as np
 from napari_retina.analysis.inputs import Photograph
 from napari_retina.errors import RetinaError, cause_of
 from napari_retina.io.dicom import read_laterality, read_pixel_size
+from napari_retina.io.finding import PROJECT_FOLDER
 from napari_retina.io.fingerprints import file_sha256
 from napari_retina.io.images import load_photograph
 from napari_retina.io.naming import absolute
 from napari_retina.project.catalogue import Catalogue, Match
+from napari_retina.project.home import name_for_folder
 from napari_retina.project.identities import Identity, Sighting
 from napari_retina.project.lookup import MISSING, DicomFacts, Lookup, Place
-from napari_retina.project.project import Project, find_project, is_the_folders_own
+from napari_retina.project.project import (
+    Project,
+    find_project,
+    folders_with_place_notes,
+    is_the_folders_own,
+)
 
 
 class Library:
@@ -30,6 +38,8 @@ class Library:
         self._for_a_window = for_a_window
         self._catalogues: dict[Project | None, Catalogue] = {}
         self._around: dict[tuple[Path, Project | None], dict[Project, str]] = {}
+        self._at: dict[tuple[Project, str], dict[Project, str]] = {}
+        self._linked: set[tuple[Project, str]] = set()  # Their real paths are others.
         self._guard = threading.RLock()
 
     def catalogue(self, project: Project | None) -> Catalogue:
@@ -52,11 +62,35 @@ class Library:
             self._around[folder, opened] = _projects_around(folder, opened)
         return self._around[folder, opened]
 
+    def projects_at(self, project: Project, folder: str) -> dict[Project, str]:
+        """List the same for a folder below a project's photographs, which is quick for many."""
+        if (project, folder) not in self._at:
+            path, (above, _, name) = f"{project.images}/{folder}", folder.rpartition("/")
+            around = self.projects_at(project, above) if folder else {}
+            if folder and (project, above) not in self._linked and not self._is_special(path):
+                around = {one: f"{start}{name}/" for one, start in around.items()}
+            else:
+                around = self.projects_around(Path(path), project)
+                if folder and os.path.realpath(path) != os.path.normpath(path):
+                    self._linked.add((project, folder))
+            self._at[project, folder] = around
+        return self._at[project, folder]
+
+    def _is_special(self, folder: str) -> bool:
+        """Whether it is a link or may have a project. Plain strings are much faster than paths."""
+        if os.path.islink(folder) or os.path.lexists(f"{folder}/{PROJECT_FOLDER}"):  # noqa: PTH114
+            return True
+        return bool(self._noted) and name_for_folder(Path(folder)) in self._noted
+
+    @cached_property
+    def _noted(self) -> set[str]:
+        return folders_with_place_notes()
+
     def projects_within(self, project: Project) -> dict[Project, str]:
         """List a project and those inside it, each with the start of its photographs' names."""
         within = {project: ""}
         for folder in {name.rpartition("/")[0] for name in self.catalogue(project).names}:
-            for other in self.projects_around(project.images / folder, project):
+            for other in self.projects_at(project, folder):
                 if project.images in other.images.parents:
                     within[other] = f"{other.images.relative_to(project.images).as_posix()}/"
         return within

@@ -35,7 +35,7 @@ def list_project(library: Library, project: Project) -> dict[str, ListRow]:
     for name in catalogue.names:
         folder, _, file_name = name.rpartition("/")
         if folder not in homes_of:
-            around = library.projects_around(project.images / folder, project)
+            around = library.projects_at(project, folder)
             homes_of[folder] = [(library.catalogue(one), start) for one, start in around.items()]
         glances = [_glance(home, start + file_name) for home, start in homes_of[folder]]
         rows[name] = max(glances, key=_weight) if len(glances) > 1 else glances[0]
@@ -54,7 +54,7 @@ def search_project(
     """Find where the photographs with decisions are, in the project and in those inside it."""
     catalogue = library.catalogue(project)
     folders = {name.rpartition("/")[0] for name in catalogue.names}
-    around = {one for f in folders for one in library.projects_around(project.images / f, project)}
+    around = {one for folder in folders for one in library.projects_at(project, folder)}
     for one in around | {project}:
         library.catalogue(one).search(progress)
 

@@ -198,5 +198,10 @@ def _read_project_file(folder: Path) -> ProjectFile | None:
         return None
 
 
+def folders_with_place_notes() -> set[str]:
+    """Name the folders whose project is kept elsewhere, as `name_for_folder` does."""
+    return {note.stem for note in (data_folder() / "projects").glob("*.txt")}
+
+
 def _place_note(images: Path) -> Path:
     return data_folder() / "projects" / f"{name_for_folder(images)}.txt"

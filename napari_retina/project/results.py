@@ -12,6 +12,7 @@ import numpy as np
 
 from napari_retina.analysis.analysis import Analysis, Cache
 from napari_retina.analysis.inputs import PixelSizes, Segmentation, checked_models
+from napari_retina.batch.workers import Workers, cores
 from napari_retina.errors import RetinaError
 from napari_retina.io.images import PathLike, load_photograph
 from napari_retina.io.pixel_sizes import check_pixel_size
@@ -21,6 +22,8 @@ from napari_retina.project.lookup import Lookup
 from napari_retina.project.models import model_in_use
 from napari_retina.project.project import Project
 from napari_retina.project.scale import read_scale
+
+MOST_PROCESSES_ON_A_GPU = 4  # Each holds its own copy of the networks there.
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,21 @@ class Options:
     widths: Literal["photograph", "mask"] = "photograph"
     force: bool = False  # Every photograph is segmented and measured, whatever the checks say.
     keeps_predictions: bool = False  # A window does; for a cohort they would fill the disk.
+    spare_cores: int = 0  # A window keeps one for itself while a cohort is measured.
 
     def segmentation(self, projects: Sequence[Project], use_anyway: bool = False) -> Segmentation:
         models = self.models or (model_in_use(*projects),)
         return Segmentation(models, self.flips, self.device, checks=not (self.force or use_anyway))
+
+    def workers(self, count: int | None = None, scheduler: str | None = None) -> Workers:
+        """Choose what measures a cohort: by default, a process on each core."""
+        if scheduler or (count or cores()) == 1:
+            return Workers(count, scheduler)
+        from napari_retina.models.devices import choose_device  # This imports torch.
+
+        if count is None and choose_device(self.device).type != "cpu":
+            count = min(cores(), MOST_PROCESSES_ON_A_GPU)
+        return Workers(count, processes=True, spare_cores=self.spare_cores)
 
 
 def analysis_of(lookup: Lookup, options: Options) -> Analysis:
@@ -74,6 +88,28 @@ def analysis_of(lookup: Lookup, options: Options) -> Analysis:
 
 def _first(sizes: Iterable[float | None]) -> float | None:
     return next(filter(None, sizes), None)
+
+
+def checked_options(
+    model: PathLike | Sequence[PathLike] | None,
+    flips: bool,
+    device: str,
+    pixel_size_um: float | None = None,
+    size_from_disc: bool = False,
+    widths: Literal["photograph", "mask"] = "photograph",
+    force: bool = False,
+) -> Options:
+    if widths not in ("photograph", "mask"):
+        raise RetinaError(f"widths come from the 'photograph' or the 'mask', not from '{widths}'")
+    options = Options(
+        flips=flips, device=device, size_from_disc=size_from_disc, widths=widths, force=force
+    )
+    if model is not None:
+        members = [model] if isinstance(model, str) or not isinstance(model, Sequence) else model
+        options = replace(options, models=checked_models(list(map(str, members)), device))
+    if pixel_size_um is not None:
+        options = replace(options, pixel_size_um=check_pixel_size(pixel_size_um))
+    return options
 
 
 def analyse(
@@ -128,17 +164,7 @@ def analyse(
     >>> analysis.row["avr"] == analysis.measurement.values["avr"]
     True
     """
-    if widths not in ("photograph", "mask"):
-        raise RetinaError(f"widths come from the 'photograph' or the 'mask', not from '{widths}'")
-    options = Options(
-        flips=flips, device=device, size_from_disc=size_from_disc, widths=widths, force=force
-    )
-    if model is not None:
-        members = [model] if isinstance(model, str) or not isinstance(model, Sequence) else model
-        options = replace(options, models=checked_models(list(map(str, members)), device))
-    if pixel_size_um is not None:
-        options = replace(options, pixel_size_um=check_pixel_size(pixel_size_um))
-
+    options = checked_options(model, flips, device, pixel_size_um, size_from_disc, widths, force)
     library = Library()
     if isinstance(photograph, np.ndarray):
         lookup = library.look_up_pixels(load_photograph(photograph))

@@ -10,7 +10,8 @@ from napari_retina.batch.runner import run_each
 from napari_retina.batch.workers import Workers
 from napari_retina.errors import RetinaError, naming
 from napari_retina.io.fingerprints import Stamp, stamp_of
-from napari_retina.io.pixel_sizes import match_pixel_sizes, read_pixel_sizes
+from napari_retina.io.listed_files import match_listed
+from napari_retina.io.photograph_table import read_pixel_sizes
 from napari_retina.progress import Progress, ignore_progress
 from napari_retina.project.catalogue import Catalogue
 from napari_retina.project.identities import Identity
@@ -55,10 +56,14 @@ def estimate_from_disc(project: Project, wanted: bool) -> None:
 
 def use_size_table(project: Project, table: Path, progress: Progress = ignore_progress) -> int:
     """Take sizes by file name from a table, and return for how many photographs it has one."""
+    return use_sizes(project, read_pixel_sizes(table), progress)
+
+
+def use_sizes(project: Project, listed: Mapping[str, float], progress: Progress) -> int:
     names = {project.images / name: Path(name) for name in project.photographs()}
-    matched = match_pixel_sizes(read_pixel_sizes(table), names)
+    matched = match_listed(listed, names)
     if not matched:
-        raise RetinaError(f"{table.name} names none of these photographs.")
+        raise RetinaError("The table names none of these photographs.")
     sizes = {names[path].as_posix(): size for path, size in matched.items()}
     _change(project, by_file=sizes, pixels={})
 

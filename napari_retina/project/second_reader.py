@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from napari_retina.analysis.decisions import Annotation
 from napari_retina.batch.report import Report
 from napari_retina.batch.runner import run_each
 from napari_retina.errors import RetinaError, naming
@@ -15,6 +16,7 @@ from napari_retina.io.labels import Coding, read_labels
 from napari_retina.progress import Progress, ignore_progress
 from napari_retina.project.catalogue import Catalogue
 from napari_retina.project.entry import Entry, read_annotation
+from napari_retina.project.graders import graders_of, read_assignment
 from napari_retina.project.importing import pair_with_project
 from napari_retina.project.library import Library
 from napari_retina.project.project import Project, is_project_folder, open_project
@@ -26,15 +28,17 @@ AGREEMENT = ("vessel_dice", "av_dice", "av_accuracy")
 Readings = dict[str, Callable[[], np.ndarray]]
 
 
-def second_readings(project: Project, other: PathLike, coding: Coding | None = None) -> Readings:
+def second_readings(
+    project: Project, other: Project | PathLike, coding: Coding | None = None
+) -> Readings:
     """Find another grader's labels for a project's photographs.
 
     Parameters
     ----------
     project : Project
-    other : path
-        The other grader's project, or a folder of label files. From a project, only labels that a
-        person made or approved count, and they are paired by the photographs' pixels.
+    other : Project, str or path
+        The other grader's name or project, or a folder of label files. From a project, only labels
+        that a person made or approved count, and they are paired by the photographs' pixels.
     coding : {"rite", "rrwnet", "index", "mask"}, optional
         The coding of label files, if their pixels do not tell.
 
@@ -56,12 +60,26 @@ def second_readings(project: Project, other: PathLike, coding: Coding | None = N
     >>> readings["eye.jpg"]().shape
     (1411, 1411)
     """
-    other = Path(other)
-    if not (is_project_folder(other) or is_project_folder(other / PROJECT_FOLDER)):
-        files, _ = pair_with_project(project, other)
-        return {name: partial(read_labels, path, coding) for name, path in files.items()}
+    annotations = second_annotations(project, other, coding)
+    return {name: partial(_labels_of, read) for name, read in annotations.items()}
 
-    theirs = open_project(other, create=False)
+
+def second_annotations(
+    project: Project, other: Project | PathLike, coding: Coding | None
+) -> dict[str, Callable[[], Annotation]]:
+    """Find the same, with all else that they decided. A label file comes with nothing else."""
+    if read_assignment(project).grader:
+        raise RetinaError("a second grader is blind; compare from the first grader's project")
+    theirs = other if isinstance(other, Project) else graders_of(project).get(str(other))
+    if theirs is None and not isinstance(other, Project):
+        folder = Path(other)
+        if not folder.is_dir():
+            raise RetinaError(f"{other} is neither a grader of this project nor a folder")
+        if not (is_project_folder(folder) or is_project_folder(folder / PROJECT_FOLDER)):
+            files, _ = pair_with_project(project, folder)
+            return {name: partial(_from_file, path, coding) for name, path in files.items()}
+        theirs = open_project(folder, create=False)
+    assert theirs is not None
     if theirs.folder == project.folder:
         raise RetinaError("that is this project; choose the other grader's")
     ours = Catalogue(project)
@@ -76,7 +94,7 @@ def second_readings(project: Project, other: PathLike, coding: Coding | None = N
         versions.setdefault(name, []).append(entry)
     unfound = {entry.name for entry in entries if entry not in whereabouts}
     return {
-        name: partial(_their_labels, theirs, found)
+        name: partial(_their_annotation, theirs, found)
         for name, found in sorted(versions.items())
         if name in ours.names and (found or name in unfound)
     }
@@ -138,7 +156,17 @@ def agreement_of(ours: np.ndarray, theirs: np.ndarray) -> Scores:
     return {name: scores[name] for name in AGREEMENT}
 
 
-def _their_labels(theirs: Project, versions: list[Entry]) -> np.ndarray:
+def _labels_of(read: Callable[[], Annotation]) -> np.ndarray:
+    labels = read().labels
+    assert labels is not None
+    return labels.array
+
+
+def _from_file(path: Path, coding: Coding | None) -> Annotation:
+    return Annotation().given(read_labels(path, coding), path.name)
+
+
+def _their_annotation(theirs: Project, versions: list[Entry]) -> Annotation:
     if not versions:
         raise RetinaError("the other grader labelled a different photograph of this name")
     with naming("in the other grader's project"):
@@ -147,4 +175,4 @@ def _their_labels(theirs: Project, versions: list[Entry]) -> np.ndarray:
         annotation, damage = read_annotation(theirs.folder, versions[0])
         if damage or annotation.labels is None:
             raise RetinaError(damage)
-    return annotation.labels.array
+    return annotation

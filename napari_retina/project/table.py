@@ -1,134 +1,116 @@
-"""The table of a whole cohort: one row for each photograph, whatever becomes of it."""
+"""The rows of a whole cohort: one for each photograph, whatever becomes of it."""
 
-import json
 import os
-import shutil
-import tempfile
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from napari_retina.analysis.analysis import Analysis
-from napari_retina.analysis.results.stated_pixel_size import REFUSED
-from napari_retina.analysis.row import COLUMNS, SEGMENT_COLUMNS, Row, failed_row, segment_rows
+from napari_retina.analysis.row import Row, failed_row, segment_rows
 from napari_retina.batch.report import Report
 from napari_retina.batch.runner import prepare_and_run_each
 from napari_retina.batch.workers import Workers
 from napari_retina.errors import RetinaError, naming
 from napari_retina.io.labels import Coding, read_labels
-from napari_retina.io.pixel_sizes import match_pixel_sizes
-from napari_retina.io.tables import write_table
 from napari_retina.progress import Progress, ignore_progress
 from napari_retina.project.cache import FolderCache
 from napari_retina.project.library import Library
+from napari_retina.project.project import Project
 from napari_retina.project.results import Options, analysis_of
-from napari_retina.project.table_inputs import BatchItem, list_items
+from napari_retina.project.rows import PackedRow, RowKeys, keep_rows
+from napari_retina.project.table_inputs import BatchItem
+
+KEEP_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class TableRequest:
-    inputs: Sequence[Path]  # These are photographs, folders or projects.
-    table: Path
+class RowRequest:
     options: Options
-    segment_table: Path | None = None
-    labels: Path | None = None
-    coding: Coding | None = None
-    listed_sizes: Mapping[str, float] | None = None
-
-
-@dataclass
-class TableReport(Report):
-    statuses: Counter[str] = field(default_factory=Counter)
-    labels: Counter[str] = field(default_factory=Counter)
-    refused_sizes: int = 0
-    drafts: int = 0
-
-    def count(self, row: Row) -> Row:
-        self.statuses[row["status"]] += 1
-        if row["labels"]:
-            self.labels[row["labels"]] += 1
-        self.refused_sizes += row["pixel_size_from"] == REFUSED
-        self.drafts += row["decisions_from"] == "draft"
-        return row
-
-    def summary(self) -> str:
-        sentences = [f"{_counted(self.statuses)}.", f"Labels: {_counted(self.labels) or 'none'}."]
-        if self.statuses["rejected"]:
-            sentences.append("Rejected ones get figures with Done, Use anyway or --force.")
-        if self.refused_sizes:
-            sentences.append(f"{self.refused_sizes} pixel sizes were refused as implausible.")
-        if self.drafts:
-            sentences.append(f"{self.drafts} use your drafts, which other users do not have.")
-        return " ".join(sentences)
+    coding: Coding | None = None  # This is of the items' label files.
+    with_segments: bool = False
+    spare_cache: Path | None = None  # It takes the results that no project can keep.
 
 
 class Measured(NamedTuple):
-    row: Row
+    row: PackedRow
     segments: list[Row]
-    was_cached: bool
 
 
-def resume_folder(table: Path) -> Path:
-    """Results that no project can keep wait here until the table is whole."""
-    return table.with_name(f".{table.name}.cache")
+def measure_each(
+    library: Library,
+    items: Mapping[str, BatchItem],
+    request: RowRequest,
+    report: Report,
+    workers: Workers,
+    progress: Progress = ignore_progress,
+) -> Iterator[tuple[str, Measured]]:
+    """Yield each name with its row as it ends, and last of all those that failed."""
+    keys = cache(lambda project: RowKeys(library, project, request.options))
+    news: dict[Project, dict[str, PackedRow]] = defaultdict(dict)
+    last_kept = time.monotonic()
 
+    def prepare(item: BatchItem) -> tuple[Analysis, str]:
+        return _prepare(library, request, item, keys(item.project) if item.project else None)
 
-def write_measures(
-    request: TableRequest, workers: Workers, progress: Progress = ignore_progress
-) -> TableReport:
-    """The tables appear only when they are whole. A killed run resumes from the cache."""
-    report, library = TableReport(), Library()
-    items = list_items(library, request.inputs, request.labels, report.notes)
-    if request.listed_sizes is not None:
-        sizes = _sizes_by_path(request.listed_sizes, items, report.notes)
-        request = replace(request, options=replace(request.options, listed_sizes=sizes))
-    with naming(request.table):
-        resume_folder(request.table).mkdir(parents=True, exist_ok=True)
+    def keep() -> None:
+        library.save_indexes()
+        while news:
+            keep_rows(*news.popitem())
 
-    prepare = partial(_prepare, library, request)
-    measure = partial(_measure, with_segments=request.segment_table is not None)
-    # The rows wait in a file, as the segments of a large cohort would not fit in memory.
-    with tempfile.TemporaryFile() as spool:
-        offsets = {}
-        for name, measured in prepare_and_run_each(
+    measure = partial(_measure, with_segments=request.with_segments)
+    try:
+        for name, (measured, was_cached) in prepare_and_run_each(
             prepare, measure, items, report, progress, workers
         ):
-            offsets[name] = spool.tell()
-            spool.write(json.dumps(measured).encode() + b"\n")
-            report.kept += measured.was_cached
-        library.save_indexes()
-
-        in_order = partial(_in_order, items, spool, offsets, report.failed)
-        if request.segment_table:
-            with naming(request.segment_table):
-                segments = (row for measured in in_order() for row in measured.segments)
-                write_table(request.segment_table, SEGMENT_COLUMNS, segments)
-        with naming(request.table):
-            write_table(request.table, COLUMNS, (report.count(one.row) for one in in_order()))
-    if not report.failed:  # Otherwise it stays, so that a rerun need only try those again.
-        shutil.rmtree(resume_folder(request.table), ignore_errors=True)
-    return report
+            report.kept += was_cached
+            item = items[name]
+            if item.project and measured.row.key:
+                news[item.project][_name_in_project(library, item)] = measured.row
+            if time.monotonic() - last_kept > KEEP_SECONDS:
+                keep()
+                last_kept = time.monotonic()
+            yield name, measured
+    finally:
+        keep()
+    for name, cause in report.failed.items():
+        yield name, Measured(PackedRow.of(failed_row(name, cause)), [])
 
 
-def _prepare(library: Library, request: TableRequest, item: BatchItem) -> Analysis:
-    lookup = library.look_up(item.path, item.project)
+def _name_in_project(library: Library, item: BatchItem) -> str:
+    """This is empty if the photograph was reached by a way that leads past its project."""
+    around = library.projects_around(item.path.parent, item.project)
+    return around[item.project] + item.path.name if item.project in around else ""
+
+
+def _prepare(
+    library: Library, request: RowRequest, item: BatchItem, keys: RowKeys | None
+) -> tuple[Analysis, str]:
+    """Give the analysis, and the key of its row if a project may keep that."""
+    lookup, key = library.look_up(item.path, item.project), ""
     if item.label_file and not lookup.file_problem:
         with naming(item.label_name):
             labels = read_labels(item.label_file, request.coding)
         lookup = replace(lookup, annotation=lookup.annotation.given(labels, item.label_name))
         if lookup.condition == "changed":  # The earlier photograph's labels are not needed.
             lookup = lookup.settled()
+    elif keys and (name := _name_in_project(library, item)):
+        key = keys.of(name)
+        if not lookup.file_problem and lookup.match != lookup.place.match():
+            key = ""  # A window has just saved a change, which this row would lack.
     analysis = replace(analysis_of(lookup, request.options), name=item.name)
-    if lookup.project and os.access(lookup.project.folder, os.W_OK):
-        return analysis
-    return replace(analysis, cache=FolderCache(resume_folder(request.table), keeps_large=False))
+    has_its_own_cache = lookup.project and os.access(lookup.project.folder, os.W_OK)
+    if request.spare_cache and not has_its_own_cache:
+        analysis = replace(analysis, cache=FolderCache(request.spare_cache, keeps_large=False))
+    return analysis, key
 
 
-def _measure(analysis: Analysis, with_segments: bool) -> Measured:
-    """This is all that a cluster's worker does. It reads the photograph and the model, no more."""
+def _measure(prepared: tuple[Analysis, str], with_segments: bool) -> tuple[Measured, bool]:
+    """This is all that another process does. It reads the photograph and the model, no more."""
+    analysis, key = prepared
     was_cached = not analysis.problem and analysis.recall("description") is not None
     if was_cached and not analysis.rejection:
         was_cached = analysis.recall("figures") is not None
@@ -136,33 +118,5 @@ def _measure(analysis: Analysis, with_segments: bool) -> Measured:
     if row["status"] == "failed":
         raise RetinaError(row["reasons"])
     has_segments = with_segments and row["status"] in ("ok", "incomplete")
-    return Measured(row, segment_rows(analysis) if has_segments else [], was_cached)
-
-
-def _in_order(
-    items: Mapping[str, BatchItem],
-    spool: IO[bytes],
-    offsets: Mapping[str, int],
-    failed: Mapping[str, str],
-) -> Iterator[Measured]:
-    for name in items:
-        if name in failed:
-            yield Measured(failed_row(name, failed[name]), [], was_cached=False)
-        else:
-            spool.seek(offsets[name])
-            yield Measured(*json.loads(spool.readline()))
-
-
-def _sizes_by_path(
-    listed: Mapping[str, float], items: Mapping[str, BatchItem], notes: list[str]
-) -> dict[Path, float]:
-    sizes = match_pixel_sizes(listed, {item.path: Path(name) for name, item in items.items()})
-    if not sizes:
-        raise RetinaError("the pixel-size table names none of these photographs")
-    if len(sizes) < len(items):
-        notes.append(f"{len(items) - len(sizes)} photographs are not in the pixel-size table")
-    return sizes
-
-
-def _counted(counts: Counter[str]) -> str:
-    return ", ".join(f"{count} {name}" for name, count in counts.most_common())
+    segments = segment_rows(analysis) if has_segments else []
+    return Measured(PackedRow.of(row, key), segments), was_cached

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from napari_retina.errors import RetinaError
 from napari_retina.io.atomic import write_atomically
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 class NewerFormatError(RetinaError):

@@ -6,15 +6,23 @@ from functools import partial
 from pathlib import Path
 
 from napari_retina.analysis.analysis import Analysis
-from napari_retina.analysis.row import COLUMNS, SEGMENT_COLUMNS, segment_rows
-from napari_retina.batch.runner import ONE_THREAD
+from napari_retina.analysis.row import SEGMENT_COLUMNS, segment_rows
 from napari_retina.errors import RetinaError, naming
 from napari_retina.gui.workspace.dialogs import ask_for_destination
 from napari_retina.gui.workspace.workspace import Workspace
-from napari_retina.io.tables import write_table
+from napari_retina.io.dicom import has_burnt_in_text
+from napari_retina.io.table_writing import TABLE_SUFFIXES, Sheet
 from napari_retina.measures.report import write_report
 from napari_retina.progress import Progress
-from napari_retina.project.table import TableReport, TableRequest, write_measures
+from napari_retina.project.rows import PackedRow
+from napari_retina.study.files import write_sheets
+from napari_retina.study.measuring import (
+    TableReport,
+    TableRequest,
+    write_measures,
+    write_photographs,
+)
+from napari_retina.study.table import study_table
 
 
 class MeasureExport:
@@ -26,30 +34,32 @@ class MeasureExport:
         """Export the whole folder's, unless the photograph on show is from none."""
         document = self.workspace.current
         if document and not document.lookup.project:
-            self._export("measures.csv", _write_row)
+            self._export("measures.xlsx", _write_row)
             return
         self.workspace.require_project()
-        path = self._ask("measures.csv")
+        path = self._ask("measures.xlsx")
         if path:
             self.write_project_table(path)
 
     def write_project_table(self, path: Path) -> None:
         project = self.workspace.require_project()
         self.workspace.require_saved()
-        options = replace(self.workspace.settings.options(), keeps_predictions=False)
+        options = replace(self.workspace.settings.options(), keeps_predictions=False, spare_cores=1)
         request = TableRequest([project.folder], path, options)
 
         def announce(report: TableReport) -> None:
-            self.workspace.say(f"{path.name}: {report.summary()}")
+            self.workspace.say("\n".join([f"{path.name}: {report.summary()}", *report.notes]))
 
-        # More threads than one would leave none of the GIL for the window.
-        self.task.start(partial(write_measures, request, ONE_THREAD), announce)
+        self.task.start(
+            lambda progress: write_measures(request, options.workers(), progress), announce
+        )
 
     def segments(self) -> None:
-        self._export("segments.csv", _write_segments)
+        self._export("segments.xlsx", _write_segments)
 
     def report(self) -> None:
-        self._export("report.html", _write_report)
+        original = self.workspace.require_document().lookup.path
+        self._export("report.html", partial(_write_report, original))
 
     def _export(self, ending: str, write: Callable[[Path, Analysis], None]) -> None:
         self.workspace.commit_typing()
@@ -69,18 +79,19 @@ class MeasureExport:
     def _ask(self, name: str) -> Path | None:
         if self.task.busy:
             raise RetinaError("Wait for the export under way, or cancel it.")
-        return ask_for_destination(self.workspace, "Export", name)
+        others = TABLE_SUFFIXES if name.endswith(TABLE_SUFFIXES) else ()
+        return ask_for_destination(self.workspace, "Export", name, others)
 
 
 def _write_row(path: Path, analysis: Analysis) -> None:
-    write_table(path, COLUMNS, [analysis.row])
+    write_photographs(path, study_table({analysis.name: PackedRow.of(analysis.row)}, {}))
 
 
 def _write_segments(path: Path, analysis: Analysis) -> None:
-    write_table(path, SEGMENT_COLUMNS, segment_rows(analysis))
+    write_sheets(path, [Sheet("Segments", SEGMENT_COLUMNS, segment_rows(analysis))])
 
 
-def _write_report(path: Path, analysis: Analysis) -> None:
+def _write_report(original: Path | None, path: Path, analysis: Analysis) -> None:
     result, row = analysis.measurement, analysis.row
     facts = {
         "Labels": ", from ".join(filter(None, [row["labels"], row["labels_from"]])),
@@ -94,4 +105,8 @@ def _write_report(path: Path, analysis: Analysis) -> None:
         "Disc and fovea": row["landmarks"],
         "Places left out": row["left_out_count"],
     }
-    write_report(path, analysis.photograph.pixels, analysis.labels, result, analysis.name, facts)
+    # Only its file can say that the photograph must not be shown.
+    photograph = (
+        original if original and has_burnt_in_text(original) else analysis.photograph.pixels
+    )
+    write_report(path, photograph, analysis.labels, result, analysis.name, facts)

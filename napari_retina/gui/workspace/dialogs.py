@@ -1,5 +1,6 @@
 """Asking the user for a file or a folder."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from qtpy.QtWidgets import QApplication, QFileDialog
@@ -26,15 +27,18 @@ def ask_for_folder(workspace: Workspace, title: str) -> Path | None:
     return Path(chosen) if chosen else None
 
 
-def ask_for_destination(workspace: Workspace, title: str, name: str) -> Path | None:
-    """Ask for a file with the suffix of the suggested `name`."""
-    suffix = Path(name).suffix
-    suggestion = str(_nearby_folder(workspace) / name)
-    kinds = f"{suffix.removeprefix('.').upper()} (*{suffix})"
-    chosen, _ = QFileDialog.getSaveFileName(QApplication.activeWindow(), title, suggestion, kinds)
+def ask_for_destination(
+    workspace: Workspace, title: str, name: str, other_suffixes: Sequence[str] = ()
+) -> Path | None:
+    """Ask for a file with the suffix of the suggested `name`, or one of the others."""
+    suffixes = dict.fromkeys([Path(name).suffix, *other_suffixes])
+    kinds = {f"{suffix.removeprefix('.').upper()} (*{suffix})": suffix for suffix in suffixes}
+    suggestion, parent = str(_nearby_folder(workspace) / name), QApplication.activeWindow()
+    chosen, kind = QFileDialog.getSaveFileName(parent, title, suggestion, ";;".join(kinds))
     if not chosen:
         return None
-    path = Path(chosen if chosen.lower().endswith(suffix) else chosen + suffix)
+    has_suffix = chosen.lower().endswith(tuple(suffixes))
+    path = Path(chosen if has_suffix else chosen + kinds.get(kind, Path(name).suffix))
     with naming(f"Not exported to {path}"):
         if path.exists():
             if _is_open_photograph(workspace, path):

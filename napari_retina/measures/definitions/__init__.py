@@ -22,6 +22,7 @@ class PhotographMeasure:
     title: str
     compute: Callable[[Vasculature], Figure]
     listed: bool = True  # This is False if the headline or the drawing already shows it.
+    meaning: str = ""  # This is for the data dictionary.
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class ZoneMeasure:
     name: str
     title: str
     compute: Callable[[ZoneVessels], Figure]
+    meaning: str = ""  # This is for the data dictionary.
 
     def column(self, vessel_type: str, zone: str) -> str:
         """Name the column of one type in one zone, such as `vein_zone_b_calibre_px`."""

@@ -11,4 +11,11 @@ def arc_chord_ratio(vessels: ZoneVessels) -> Figure:
     return mean_tortuosity(arc_over_chord, lines, vessels.diameter)
 
 
-MEASURES = [ZoneMeasure("arc_chord_ratio", "Arc/chord", arc_chord_ratio)]
+MEASURES = [
+    ZoneMeasure(
+        "arc_chord_ratio",
+        "Arc/chord",
+        arc_chord_ratio,
+        meaning="The sum of the segments' lengths over the sum of their chords.",
+    )
+]

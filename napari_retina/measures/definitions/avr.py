@@ -26,4 +26,8 @@ def _ratio(artery: Figure, vein: Figure) -> Figure:
     return artery / vein
 
 
-MEASURES = [PhotographMeasure("avr", "AVR", avr, listed=False)]
+MEASURES = [
+    PhotographMeasure(
+        "avr", "AVR", avr, listed=False, meaning="The arteriole-to-venule ratio, CRAE / CRVE."
+    )
+]

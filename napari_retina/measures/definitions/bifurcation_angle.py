@@ -16,4 +16,11 @@ def bifurcation_angle(vessels: ZoneVessels) -> Figure:
     return float(np.median(angles))
 
 
-MEASURES = [ZoneMeasure("bifurcation_angle_deg", "Bifurcation angle", bifurcation_angle)]
+MEASURES = [
+    ZoneMeasure(
+        "bifurcation_angle_deg",
+        "Bifurcation angle",
+        bifurcation_angle,
+        meaning="The median angle between two daughter vessels.",
+    )
+]

@@ -9,4 +9,11 @@ def bifurcation_count(vessels: ZoneVessels) -> Figure:
     return len(vessels.bifurcations)
 
 
-MEASURES = [ZoneMeasure("bifurcation_count", "Bifurcations", bifurcation_count)]
+MEASURES = [
+    ZoneMeasure(
+        "bifurcation_count",
+        "Bifurcations",
+        bifurcation_count,
+        meaning="How often a vessel divides.",
+    )
+]

@@ -23,4 +23,11 @@ def _in_zone(vessels: ZoneVessels) -> Figure:
     return median_calibre(vessels.runs)
 
 
-MEASURES = [ZoneMeasure("calibre_px", "Median calibre", _in_zone)]
+MEASURES = [
+    ZoneMeasure(
+        "calibre_px",
+        "Median calibre",
+        _in_zone,
+        meaning="The median, along all centrelines, of each segment's mean width.",
+    )
+]

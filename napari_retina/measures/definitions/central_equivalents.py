@@ -50,6 +50,18 @@ def combine_widths(widths: Sequence[float], coefficient: float) -> float:
 
 
 MEASURES = [
-    PhotographMeasure("crae_px", "CRAE", crae, listed=False),
-    PhotographMeasure("crve_px", "CRVE", crve, listed=False),
+    PhotographMeasure(
+        "crae_px",
+        "CRAE",
+        crae,
+        listed=False,
+        meaning="Knudtson's central retinal artery equivalent of the six widest in zone B.",
+    ),
+    PhotographMeasure(
+        "crve_px",
+        "CRVE",
+        crve,
+        listed=False,
+        meaning="Knudtson's central retinal vein equivalent of the six widest in zone B.",
+    ),
 ]

@@ -23,7 +23,25 @@ def disc_radius(vasculature: Vasculature) -> Figure:
 
 
 MEASURES = [
-    PhotographMeasure("disc_x", "Disc x", disc_x, listed=False),
-    PhotographMeasure("disc_y", "Disc y", disc_y, listed=False),
-    PhotographMeasure("disc_radius_px", "Disc radius", disc_radius, listed=False),
+    PhotographMeasure(
+        "disc_x",
+        "Disc x",
+        disc_x,
+        listed=False,
+        meaning="The column of the disc's centre, in pixels from the left.",
+    ),
+    PhotographMeasure(
+        "disc_y",
+        "Disc y",
+        disc_y,
+        listed=False,
+        meaning="The row of the disc's centre, in pixels from the top.",
+    ),
+    PhotographMeasure(
+        "disc_radius_px",
+        "Disc radius",
+        disc_radius,
+        listed=False,
+        meaning="The radius of the optic disc.",
+    ),
 ]

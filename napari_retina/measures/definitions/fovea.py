@@ -19,6 +19,18 @@ def fovea_y(vasculature: Vasculature) -> Figure:
 
 
 MEASURES = [
-    PhotographMeasure("fovea_x", "Fovea x", fovea_x, listed=False),
-    PhotographMeasure("fovea_y", "Fovea y", fovea_y, listed=False),
+    PhotographMeasure(
+        "fovea_x",
+        "Fovea x",
+        fovea_x,
+        listed=False,
+        meaning="The fovea's column, in pixels from the left.",
+    ),
+    PhotographMeasure(
+        "fovea_y",
+        "Fovea y",
+        fovea_y,
+        listed=False,
+        meaning="The fovea's row, in pixels from the top.",
+    ),
 ]

@@ -69,4 +69,11 @@ def _fill_diagonal_steps(mask: np.ndarray) -> None:
     bottom_right |= top_right & bottom_left & ~top_left
 
 
-MEASURES = [ZoneMeasure("fractal_dimension", "Fractal dimension", fractal_dimension)]
+MEASURES = [
+    ZoneMeasure(
+        "fractal_dimension",
+        "Fractal dimension",
+        fractal_dimension,
+        meaning="The box-counting dimension of the centrelines.",
+    )
+]

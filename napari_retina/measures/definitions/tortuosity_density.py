@@ -62,4 +62,11 @@ def _in_zone(vessels: ZoneVessels) -> Figure:
     return mean_tortuosity_density(vessels.whole_vessels, vessels.diameter)
 
 
-MEASURES = [ZoneMeasure("tortuosity_density_per_px", "Tortuosity density", _in_zone)]
+MEASURES = [
+    ZoneMeasure(
+        "tortuosity_density_per_px",
+        "Tortuosity density",
+        _in_zone,
+        meaning="Grisan's tortuosity density of whole vessels, weighted by their chords.",
+    )
+]

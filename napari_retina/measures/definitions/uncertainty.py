@@ -79,7 +79,25 @@ def _blur_error(vasculature: Vasculature, vessel_type: str) -> float:
 
 
 MEASURES = [
-    PhotographMeasure("crae_uncertainty_px", "Uncertainty of CRAE", crae_uncertainty, listed=False),
-    PhotographMeasure("crve_uncertainty_px", "Uncertainty of CRVE", crve_uncertainty, listed=False),
-    PhotographMeasure("avr_uncertainty", "Uncertainty of AVR", avr_uncertainty, listed=False),
+    PhotographMeasure(
+        "crae_uncertainty_px",
+        "Uncertainty of CRAE",
+        crae_uncertainty,
+        listed=False,
+        meaning="One standard error of CRAE.",
+    ),
+    PhotographMeasure(
+        "crve_uncertainty_px",
+        "Uncertainty of CRVE",
+        crve_uncertainty,
+        listed=False,
+        meaning="One standard error of CRVE.",
+    ),
+    PhotographMeasure(
+        "avr_uncertainty",
+        "Uncertainty of AVR",
+        avr_uncertainty,
+        listed=False,
+        meaning="One standard error of AVR.",
+    ),
 ]

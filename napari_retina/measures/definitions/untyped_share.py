@@ -13,4 +13,11 @@ def untyped_share(vasculature: Vasculature) -> Figure:
     return float(np.count_nonzero(labels == UNKNOWN) / np.count_nonzero(labels))
 
 
-MEASURES = [PhotographMeasure("untyped_share", "Vessels of unknown type", untyped_share)]
+MEASURES = [
+    PhotographMeasure(
+        "untyped_share",
+        "Vessels of unknown type",
+        untyped_share,
+        meaning="The vessel pixels that are neither artery nor vein.",
+    )
+]

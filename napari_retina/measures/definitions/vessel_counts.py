@@ -15,6 +15,18 @@ def vein_count(vasculature: Vasculature) -> Figure:
 
 
 MEASURES = [
-    PhotographMeasure("crae_vessel_count", "Arteries in CRAE", artery_count, listed=False),
-    PhotographMeasure("crve_vessel_count", "Veins in CRVE", vein_count, listed=False),
+    PhotographMeasure(
+        "crae_vessel_count",
+        "Arteries in CRAE",
+        artery_count,
+        listed=False,
+        meaning="How many arteries went into CRAE.",
+    ),
+    PhotographMeasure(
+        "crve_vessel_count",
+        "Veins in CRVE",
+        vein_count,
+        listed=False,
+        meaning="How many veins went into CRVE.",
+    ),
 ]

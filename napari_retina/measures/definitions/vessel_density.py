@@ -11,4 +11,11 @@ def vessel_density(vessels: ZoneVessels) -> Figure:
     return np.count_nonzero(vessels.mask) / np.count_nonzero(vessels.zone.mask)
 
 
-MEASURES = [ZoneMeasure("density_share", "Vessel density", vessel_density)]
+MEASURES = [
+    ZoneMeasure(
+        "density_share",
+        "Vessel density",
+        vessel_density,
+        meaning="Vessel area over the area of visible retina.",
+    )
+]

@@ -16,6 +16,16 @@ def visible_share(zone: str, vasculature: Vasculature) -> Figure:
 
 
 MEASURES = [
-    PhotographMeasure("zone_b_visible_share", "Zone B in view", partial(visible_share, "zone_b")),
-    PhotographMeasure("zone_c_visible_share", "Zone C in view", partial(visible_share, "zone_c")),
+    PhotographMeasure(
+        "zone_b_visible_share",
+        "Zone B in view",
+        partial(visible_share, "zone_b"),
+        meaning="How much of zone B lies in the field of view.",
+    ),
+    PhotographMeasure(
+        "zone_c_visible_share",
+        "Zone C in view",
+        partial(visible_share, "zone_c"),
+        meaning="How much of zone C lies in the field of view.",
+    ),
 ]

@@ -1,0 +1,1 @@
+"""A whole study: its photographs by patient, eye and visit, what to check, and its report."""

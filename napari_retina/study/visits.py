@@ -1,0 +1,50 @@
+"""The order of a study's visits, from their names."""
+
+import re
+from collections.abc import Collection
+
+FIRST_VISITS = ("screening", "baseline", "bl", "pre", "before")
+DAYS = {"d": 1, "w": 7, "m": 30.4, "y": 365}
+UNIT = r"(d|days?|w|wk|weeks?|m|mo|months?|y|yr|years?)"
+SPAN = re.compile(rf"{UNIT}[\W_]*(\d+)|(\d+)[\W_]*{UNIT}")
+YEAR_LAST = re.compile(r"(\d\d?)[./_-](\d\d?)[./_-](\d{4})")
+MONTHS = 12
+
+
+def in_order(visits: Collection[str]) -> list[str]:
+    """Put a baseline first, then spans such as "6 months" and dates, then the rest by number."""
+    is_month_first = any(int(date[2]) > MONTHS for date in _dates(visits))
+    return sorted(set(visits), key=lambda visit: (_place(visit, is_month_first), visit))
+
+
+def has_doubtful_order(visits: Collection[str]) -> bool:
+    """Whether its dates could be read with the month first, which would give another order."""
+    dates = _dates(set(visits))
+    if any(max(int(date[1]), int(date[2])) > MONTHS for date in dates):
+        return False
+    day_first = sorted(dates, key=lambda date: _place(date[0], False))
+    return day_first != sorted(dates, key=lambda date: _place(date[0], True))
+
+
+def natural(text: str) -> list[str | int]:
+    """Give a key by which "visit 2" comes before "visit 10"."""
+    parts = re.split(r"(\d{1,18})", text.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def _dates(visits: Collection[str]) -> list[re.Match[str]]:
+    return [date for date in map(YEAR_LAST.fullmatch, visits) if date]
+
+
+def _place(visit: str, is_month_first: bool) -> tuple[int, object]:
+    text = visit.casefold()
+    word = re.split(r"[\W_\d]", text.replace("preop", "pre"))[0]
+    if word in FIRST_VISITS:
+        return 0, FIRST_VISITS.index(word)
+    if span := SPAN.fullmatch(text):
+        return 1, int(span[2] or span[3]) * DAYS[(span[1] or span[4])[0]]
+    if date := YEAR_LAST.fullmatch(text):
+        month, day = (date[1], date[2]) if is_month_first else (date[2], date[1])
+        text = f"{date[3]}-{month}-{day}"
+    # A photograph without a visit must not become the baseline of those that have one.
+    return (2, natural(text)) if text else (3, 0)
