@@ -1,5 +1,6 @@
 """Batches of random crops, cut from a slowly changing pool of views."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from .views import View, make_view
 
 POOL = 32  # Crops are drawn from this many views at a time.
 REUSE = 2.5  # A view costs far more than a crop, so crops cover it about this many times.
+VIEWS_AHEAD = 4  # While a GPU learns, so many threads make the next views.
 ELASTIC_SPACING = 48  # Displacements are independent when they are this many pixels apart.
 CENTRE_TRIES = 16  # So many random points are tried for one that lies in the field of view.
 
@@ -41,7 +43,11 @@ class Batches:
         self.data = data
         self.recipe = recipe
         self.device = device
+        # On the CPU, the network needs every core itself.
+        self.ahead = 0 if device.type == "cpu" else VIEWS_AHEAD
         self._views: dict[int, View] = {}
+        self._coming: dict[int, Future[View]] = {}
+        self._makers = ThreadPoolExecutor(VIEWS_AHEAD)
 
     def draw(self, stage: Stage, step: int) -> Batch:
         """Make the batch of a step."""
@@ -67,17 +73,28 @@ class Batches:
         oldest = int(step * stage.batch * crop_share / REUSE)
         pool = range(oldest, oldest + POOL)
         self._views = {number: view for number, view in self._views.items() if number in pool}
+        self._coming = {number: view for number, view in self._coming.items() if number >= oldest}
+        for number in range(pool.stop, pool.stop + self.ahead):
+            if number not in self._coming:
+                self._coming[number] = self._makers.submit(self._make_view, number)
         return [self._view(pool[index]) for index in rng.integers(POOL, size=stage.batch)]
 
     def _view(self, number: int) -> View:
         """Get the run's view of that number, which is made when it is first needed."""
         if number not in self._views:
-            # The 1 keeps these random numbers apart from those of the step with the same number.
-            rng = np.random.default_rng([self.recipe.seed, number, 1])
-            index = rng.choice(len(self.data.examples), p=self.data.probabilities)
-            example = self.data.examples[index]
-            self._views[number] = make_view(example, self.recipe, rng, self.device)
+            coming = self._coming.pop(number, None)
+            view = coming.result() if coming else self._make_view(number)
+            # Only this thread touches the device, as MPS is not thread-safe.
+            self._views[number] = view._replace(
+                inputs=view.inputs.to(self.device), planes=view.planes.to(self.device)
+            )
         return self._views[number]
+
+    def _make_view(self, number: int) -> View:
+        # The 1 keeps these random numbers apart from those of the step with the same number.
+        rng = np.random.default_rng([self.recipe.seed, number, 1])
+        index = rng.choice(len(self.data.examples), p=self.data.probabilities)
+        return make_view(self.data.examples[index], self.recipe, rng)
 
 
 def _crop(

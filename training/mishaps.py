@@ -20,18 +20,18 @@ def spoil(
 
     `resolution` is the size at which the camera took it, as a share of its present size.
     """
-    for mishap in (_shadows, _glare, _haze):
+    for mishap in (_shadows, _glare):
         if rng.random() < probability:
             image = mishap(image, rng)
 
-    # Noise, grey levels and JPEG's blocks belong to the camera's own pixels.
-    faults = [fault for fault in (_darkness, _compression) if rng.random() < probability]
-    if not faults:
+    # Two of these together would leave labels on vessels that nobody could see.
+    losses = (_haze, _darkness, _compression)
+    if rng.random() >= len(losses) * probability:
         return image
+    loss = losses[rng.integers(len(losses))]
+    # Noise, grey levels and JPEG's blocks belong to the camera's own pixels.
     taken = resize(image, zoomed(image.shape, min(1, resolution)))
-    for fault in faults:
-        taken = fault(taken, rng)
-    return resize(taken, image.shape[:2], cv2.INTER_CUBIC)
+    return resize(loss(taken, rng), image.shape[:2], cv2.INTER_CUBIC)
 
 
 def _shadows(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -77,7 +77,7 @@ def _haze(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     whiteness = rng.uniform(0, 0.6)
     veil = (1 - whiteness) * scattered + whiteness * scattered.max(axis=2, keepdims=True)
     share = rng.uniform(0.35, 0.8)
-    sharp = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.3, 2))
+    sharp = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.3, 1.5))
     veil = resize(veil, image.shape[:2])
     return cv2.addWeighted(sharp, 1 - share, veil, share, 0, dtype=cv2.CV_8U)
 

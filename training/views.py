@@ -35,9 +35,7 @@ class View(NamedTuple):
     is_labelled: tuple[bool, ...]
 
 
-def make_view(
-    example: Example, recipe: Recipe, rng: np.random.Generator, device: torch.device
-) -> View:
+def make_view(example: Example, recipe: Recipe, rng: np.random.Generator) -> View:
     """Draw one random view of an example."""
     settings = recipe.augmentation
     least_zoom, most_zoom = np.log(settings.zoom)
@@ -75,8 +73,8 @@ def make_view(
         planes = np.dstack([planes, (255 * np.dstack(costs)).astype(np.uint8)])
 
     return View(
-        inputs=torch.from_numpy(inputs).half().to(device),
-        planes=torch.from_numpy(planes).to(device),
+        inputs=torch.from_numpy(inputs).half(),
+        planes=torch.from_numpy(planes),
         mask=frame.mask,
         is_labelled=example.is_labelled,
     )
