@@ -1,11 +1,16 @@
 from .analysis.measuring import measure as measure
 from .editing.edit import Edit as Edit
 from .editing.gestures.connect import connect as connect
+from .editing.gestures.cut import cut as cut
+from .editing.gestures.mark_unknown import mark_unknown as mark_unknown
 from .editing.gestures.relabel import relabel as relabel
 from .editing.gestures.remove import remove as remove
+from .editing.gestures.remove_specks import remove_specks as remove_specks
 from .editing.gestures.swap import swap as swap
+from .editing.gestures.threshold import threshold_region as threshold_region
 from .editing.gestures.trace import trace as trace
 from .editing.gestures.type_brush import paint_type as paint_type
+from .editing.gestures.width import change_width as change_width
 from .editing.measuring_review.ranking import review_measures as review_measures
 from .editing.review.ranking import review as review
 from .editing.scene import Scene as Scene

@@ -24,7 +24,7 @@ from tests.gui.driver import CONTROL, Driver
 gui = Driver(napari.Viewer())
 gui.viewer.add_image(napari_retina.load_photograph(sys.argv[1]))
 gui.open_panel()
-gui.press("Dot (K)")
+gui.press("Dot")
 gui.key("V")
 gui.drag((700, 700))
 assert gui.labels[700, 700] == napari_retina.VEIN

@@ -1,24 +1,34 @@
-"""The table of click tools, in the order in which the panel shows them.
+"""The table of tools and of commands for the whole photograph, in the panel's order.
 
-To add a tool, write a module in `gestures/` that ends with `TOOL = Tool(...)`, and name it here.
+To add one, write a module in `gestures/` that ends with `TOOL = Tool(...)`, and name it here.
 """
 
+from dataclasses import replace
 from importlib import import_module
 
-from napari_retina.editing.tool import Tool
+from napari_retina.editing.tool import Amount, Tool
 
 MODULES = (
     "relabel",
     "swap",
-    "remove",
+    "type_brush",
     "connect",
     "trace",
-    "type_brush",
+    "threshold",
+    "remove",
+    "cut",
+    "mark_unknown",
+    "width",
+    "remove_specks",
 )
+
+# These draw a new vessel, so they follow "As joined" and the keys for thinner and thicker.
+DRAWING = ("connect", "trace")
 
 
 def _load(module: str) -> Tool:
-    return import_module(f"napari_retina.editing.gestures.{module}").TOOL
+    tool = import_module(f"napari_retina.editing.gestures.{module}").TOOL
+    return replace(tool, amount=Amount()) if module in DRAWING else tool
 
 
 TOOLS: dict[str, Tool] = {tool.name: tool for tool in map(_load, MODULES)}

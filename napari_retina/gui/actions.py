@@ -46,6 +46,12 @@ ACTIONS = {
     "vein": _class("Vein", "V", VEIN, "vein"),
     "crossing": _class("Crossing", "C", CROSSING, "artery and vein at once"),
     "unknown": _class("Unknown", "U", UNKNOWN, "a vessel of unknown type"),
+    "as joined": Action(
+        "As joined",
+        "Shift-J",
+        "Trace and Connect give the type of the vessel that they join, until you choose a class.",
+        lambda app: app.hand.switch_as_joined(),
+    ),
     **{name: _tool(name, tool.key, tool.help) for name, tool in TOOLS.items()},
     "swap": Action(
         "Swap",
@@ -53,16 +59,31 @@ ACTIONS = {
         f"{TOOLS['swap'].help} In the review for measuring, swap the vessel on show.",
         lambda app: app.review.swap(),
     ),
+    "less": Action(
+        "Thinner",
+        "-",
+        "For the vessel under the mouse, or the one being drawn. For faint vessels, take less.",
+        lambda app: app.click_tools.change_amount(-1),
+    ),
+    "more": Action(
+        "Thicker",
+        "=",
+        "The same the other way. The + key does it too.",
+        lambda app: app.click_tools.change_amount(+1),
+    ),
     "scope": Action(
         "Scope",
         "Q",
-        "How far Relabel and Swap reach: the segment, the whole vessel, or all that is downstream.",
+        "How far Relabel, Swap and Width reach: the segment, the vessel, or all downstream.",
         lambda app: app.hand.next_scope(),
+    ),
+    "apply": Action(
+        "Apply", "Enter", "Make the change that is on show.", lambda app: app.click_tools.confirm()
     ),
     "cancel": Action(
         "Cancel",
         "Escape",
-        "Drop the trace or polygon under way.",
+        "Drop the trace, region or other change under way.",
         _cancel,
     ),
     "brush": _tool(
@@ -132,6 +153,12 @@ ACTIONS = {
         "H",
         "Hold to see the photograph alone.",
         lambda app: commands.peek(app.workspace),
+    ),
+    "outlines": Action(
+        "Outlines",
+        "L",
+        "Switch between filled labels and outlines.",
+        lambda app: app.hand.switch_outlines(),
     ),
     "flip": Action(
         "Original / enhanced",

@@ -3,6 +3,7 @@
 This is the only place where one feature is connected to another.
 """
 
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from napari import Viewer
@@ -30,6 +31,7 @@ from napari_retina.gui.workspace.live_scene import LiveScene
 from napari_retina.gui.workspace.model_choice import ModelChoice
 from napari_retina.gui.workspace.mouse import Mouse
 from napari_retina.gui.workspace.napari_internals import (
+    bind_plus_key,
     main_window,
     real_viewer,
     survive_removed_layers,
@@ -82,5 +84,6 @@ def app_for(viewer: Viewer) -> App:
     if viewer not in _apps:
         _apps[viewer] = App(viewer)
         survive_removed_layers(viewer)
+        bind_plus_key(viewer, partial(_apps[viewer].actions.perform, "more"))
         CloseGuard(main_window(viewer), _apps[viewer].workspace)
     return _apps[viewer]

@@ -87,7 +87,9 @@ class RetinaPanel(QWidget):
         cheat_sheet.setTextFormat(Qt.TextFormat.MarkdownText)
         keys.fill(cheat_sheet)
         pages = {
-            "Label": LabelPage(app.hand, actions, segmenting, probabilities_box(app.probabilities)),
+            "Label": LabelPage(
+                app.click_tools, actions, segmenting, probabilities_box(app.probabilities)
+            ),
             "Review": self.review_page,
             "Measure": self.measure_page,
             "Inspect": InspectPage(app.inspector, actions),

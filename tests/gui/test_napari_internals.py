@@ -1,9 +1,12 @@
 """What we rely on in napari beyond its promises. A failure here means that napari has changed."""
 
 import numpy as np
+from napari.layers import Labels
 from napari.utils._proxies import PublicOnlyProxy
 
 from napari_retina.gui.workspace import napari_internals as internals
+from napari_retina.gui.workspace.layers import outlines
+from tests.phantoms import draw_labels
 
 
 def test_the_viewer_and_window_behind_a_widgets_proxy(window):
@@ -44,6 +47,26 @@ def test_a_dropped_polygon_is_not_painted(gui):
             internals.drop_polygon(layer)
         gui.key("Return")
         assert layer.data.any() != is_dropped
+
+
+def test_our_outlines_are_naparis_own_and_take_their_place():
+    labels = draw_labels()
+    naparis, ours = Labels(labels.copy()), Labels(labels.copy())
+    calls = []
+    internals.outline_with(ours, lambda *given: calls.append(given) or outlines(*given))
+    for thickness in (1, 2):
+        for layer in (naparis, ours):
+            layer.contour = thickness
+            layer.data_setitem((np.arange(190, 210), np.full(20, 300 + thickness)), 2)
+        assert np.array_equal(ours._slice.image.view, naparis._slice.image.view)
+    assert len(calls) == 4
+
+
+def test_the_plus_key_is_heard(gui):
+    gui.main.activateWindow()
+    gui.wait(gui.main.isActiveWindow)
+    gui.key("Plus")
+    assert gui.app.hand.amount == 1
 
 
 def test_we_hear_of_a_release_before_the_stroke_is_closed(gui):

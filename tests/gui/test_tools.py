@@ -1,9 +1,13 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from qtpy.QtWidgets import QScrollArea, QSlider
 
-from napari_retina import ARTERY, CROSSING, VEIN
+import napari_retina as retina
+from napari_retina import ARTERY, CROSSING, UNKNOWN, VEIN
+from napari_retina.editing.tools import TOOLS
 from napari_retina.gui.actions import ACTIONS
 from napari_retina.gui.workspace.actions import key_table
 from tests.gui.driver import CONTROL, SHIFT
@@ -34,6 +38,7 @@ def previewed(gui):
 
 def test_each_click_stays_within_its_preview_and_is_one_undo_step(drawn):
     history = [drawn.labels.copy()]
+    drawn.press("As joined")
     for keys, points in [
         ("T", [(397, 252), (131, 423)]),
         ("J", [(231, 483)]),
@@ -41,6 +46,8 @@ def test_each_click_stays_within_its_preview_and_is_one_undo_step(drawn):
         ("S", [(400, 400)]),
         ("D", [(155, 320)]),
         ("BU", [(200, 230)]),
+        ("K", [(400, 480)]),
+        (["R", "Minus", "Minus"], [(400, 520)]),
     ]:
         for key in keys:
             drawn.key(key)
@@ -64,6 +71,7 @@ def test_each_click_stays_within_its_preview_and_is_one_undo_step(drawn):
 def test_a_trace_with_a_point_on_the_way_and_a_cancelled_one(drawn):
     before = drawn.labels.copy()
     drawn.press("Trace")
+    drawn.key("J", SHIFT)
     drawn.drag((500, 300))
     drawn.key("Escape")
     drawn.drag((397, 252))
@@ -129,6 +137,122 @@ def test_hidden_renamed_and_deleted_layers(drawn):
     assert previewed(drawn).any()
     drawn.drag((400, 400))
     assert drawn.labels[400, 400] == ARTERY
+
+
+def test_the_keys_borrow_the_width_tool_for_one_undo_step(drawn):
+    before, hand = drawn.labels.copy(), drawn.app.hand
+    drawn.key("S")
+    drawn.hover((400, 400))
+    for key in ("Equal", "Equal", "Equal", "Minus"):
+        drawn.key(key)
+    promised = previewed(drawn)
+    assert np.array_equal(drawn.labels, before)
+    drawn.key("Return")
+    assert np.array_equal(drawn.labels != before, promised)
+    assert np.count_nonzero(drawn.labels[350:, 400]) == np.count_nonzero(before[350:, 400]) + 2
+    assert (hand.tool, hand.amount) == ("swap", 0)
+    drawn.key("Return")  # Nothing is on show now.
+    drawn.key("Z", CONTROL)
+    assert np.array_equal(drawn.labels, before)
+
+    drawn.key("Minus")
+    drawn.key("Escape")
+    assert (hand.tool, hand.amount, previewed(drawn).any()) == ("swap", 0, False)
+
+
+def test_a_trace_is_given_the_amount_and_as_joined(drawn, monkeypatch):
+    gestures = []
+    spy = replace(TOOLS["trace"], edit=lambda _, gesture: gestures.append(gesture) or retina.Edit())
+    monkeypatch.setitem(TOOLS, "trace", spy)
+    drawn.key("T")
+    drawn.press("As joined")
+    drawn.drag((397, 252))
+    drawn.hover((300, 315))
+    drawn.key("Minus")
+    assert (gestures[-1].as_joined, gestures[-1].amount) == (True, -1)
+    drawn.key("V")
+    drawn.drag((300, 315))
+    assert (gestures[-1].as_joined, gestures[-1].label, gestures[-1].amount) == (False, VEIN, -1)
+    assert (drawn.app.hand.tool, drawn.app.hand.amount) == ("trace", 0)
+
+
+def test_a_region_waits_for_enter_while_its_threshold_moves(gui):
+    corners = [(100, 100), (100, 500), (500, 500), (500, 100)]
+    gui.key("M")
+    gui.drag((300, 300))
+    assert "Click Segment first" in gui.message
+    gui.segment()
+    before = gui.labels.copy()
+    gui.drag(*corners)
+    gui.key("Equal")
+    few = previewed(gui).sum()
+    gui.panel.findChild(QSlider).setValue(4)
+    gui.hover((600, 350))
+    promised = previewed(gui)
+    assert promised.sum() > few > 0
+    assert np.array_equal(gui.labels, before)
+    gui.press("Apply")
+    assert np.array_equal(gui.labels != before, promised)
+    gui.key("Z", CONTROL)
+    assert np.array_equal(gui.labels, before)
+
+    gui.wait(lambda: gui.document.landmarks)
+    gui.key("U", SHIFT)
+    gui.drag(gui.document.landmarks.disc.centre)
+    assert set(gui.labels[gui.labels != before]) == {UNKNOWN}
+
+    page = gui.panel.tabs.currentWidget()
+    assert isinstance(page, QScrollArea)
+    assert page.widget().size() == page.viewport().size()
+
+
+def test_a_command_is_shown_first_and_never_applied_to_other_labels(drawn):
+    clean = drawn.labels.copy()
+    drawn.document.apply(retina.Edit(np.array([500]), np.array([300]), np.uint8([VEIN])))
+    for keys, is_removed in [(["Escape", "Return"], False), (["Return"], True)]:
+        drawn.key("D", SHIFT)
+        drawn.wait(lambda: drawn.app.click_tools.is_waiting)
+        assert np.argwhere(previewed(drawn)).tolist() == [[500, 300]]
+        for key in keys:
+            drawn.key(key)
+        assert np.array_equal(drawn.labels, clean) == is_removed
+        assert drawn.app.hand.tool == "relabel"
+
+    drawn.key("Z", CONTROL)
+    drawn.press("Remove specks")
+    drawn.wait(lambda: drawn.app.click_tools.is_waiting)
+    drawn.key("Z", CONTROL)
+    assert not drawn.app.click_tools.is_waiting
+    assert drawn.app.hand.tool == "relabel"
+
+
+def test_outlines_show_previews_and_hold_across_photographs(drawn):
+    drawn.key("S")
+    drawn.hover((400, 400))
+    drawn.key("L")
+    assert drawn.document.layers.labels.contour == 1
+    assert np.flatnonzero(previewed(drawn)[:, 400]).tolist() == [395, 405]
+    drawn.viewer.add_image(draw_photograph()[::-1], name="other")
+    assert drawn.document.layers.labels.contour == 1
+    drawn.key("L")
+    assert drawn.document.layers.labels.contour == 0
+
+
+def test_a_change_beyond_the_view_is_pointed_out(drawn):
+    def signs():
+        return [sign.text() for sign in drawn.app.preview.beyond_view.signs if sign.isVisible()]
+
+    drawn.key("S")
+    drawn.hover((400, 500))
+    assert signs() == []
+    drawn.app.workspace.canvas.look_at(drawn.document, np.array([(400, 500)]), 150)
+    assert signs() == ["◀ Reaches beyond the view"]
+    drawn.drag((400, 500))
+    assert signs() == ["◀ Changed beyond the view"]
+    assert "beyond the view" in drawn.message
+    drawn.viewer.reset_view()
+    drawn.drag((400, 500))
+    assert (signs(), "beyond" in drawn.message) == ([], False)
 
 
 def test_keys_are_unique_and_documented():

@@ -1,5 +1,6 @@
 """What buttons and keys do. The table itself is gui/actions.py, which knows all the features."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +20,7 @@ class Action:
 
     @property
     def shown_key(self) -> str:
-        return self.key.replace("Control-", "Ctrl+").replace("-", "+")
+        return re.sub("-(?=.)", "+", self.key.replace("Control", "Ctrl"))  # Minus is a key too.
 
 
 class Actions:

@@ -144,6 +144,19 @@ class Canvas(QObject):
         camera.center = centre
         camera.zoom = zoom
 
+    def on_screen(self, document: Document, points: np.ndarray) -> np.ndarray:
+        """Give (n, 2) pixels as (down, across) in the view, whose edges are at -1 and 1."""
+        affine = document.layers.placement()["affine"]
+        world = points @ affine[:2, :2].T + affine[:2, 2]
+        rows_axis, cols_axis = self.viewer.dims.displayed[-2:]
+        if rows_axis > cols_axis:  # The user has transposed the view.
+            world = world[:, ::-1]
+        camera = self.viewer.scene.camera
+        vertical, horizontal = camera.orientation2d
+        signs = np.where([vertical == "down", horizontal == "right"], 1, -1)
+        half_view = np.divide(self.viewer.canvas.size, 2 * camera.zoom)
+        return signs * (world - camera.center[-2:]) / half_view
+
     def open_panel(self, name: str) -> None:
         dock, _ = self.viewer.window.add_plugin_dock_widget(PLUGIN, name)
         dock.show()

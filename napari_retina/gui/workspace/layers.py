@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import cv2
 import numpy as np
 from napari.layers import Image, Labels, Layer
 
-from napari_retina.gui.workspace.napari_internals import drop_polygon, load_afresh
+from napari_retina.gui.workspace.napari_internals import drop_polygon, load_afresh, outline_with
 from napari_retina.gui.workspace.palettes import (
     MISTAKES,
     STANDARD,
@@ -32,6 +33,14 @@ def is_photograph(layer: Layer) -> bool:
     return is_flat_image and DERIVED not in layer.metadata
 
 
+def outlines(labels: np.ndarray, thickness: int) -> np.ndarray:
+    """Keep just the pixels inside each edge of a class, as napari's contours do."""
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    classes = labels.astype(np.uint8, copy=False)
+    is_edge = cv2.dilate(classes, cross) != cv2.erode(classes, cross, iterations=thickness)
+    return labels * is_edge
+
+
 class Layers:
     def __init__(self, image: Image, labels: np.ndarray, earlier: "Layers | None" = None) -> None:
         """Adding and removing layers is slow, so it takes over those of an `earlier` photograph."""
@@ -45,6 +54,7 @@ class Layers:
                 opacity=LABEL_OPACITY,
                 **self.placement(),
             )
+            outline_with(self.labels, outlines)
             self.labels.brush_size = max(2, round(max(labels.shape) / 200))
         else:
             self.derived = {
@@ -58,6 +68,15 @@ class Layers:
             drop_polygon(self.labels)
             load_afresh(self.labels, labels)
         self.labels.name = f"{image.name} labels"
+
+    def show_outlines(self, are_wanted: bool) -> None:
+        """Draw the labels as outlines, which are thicker on a large photograph, or filled."""
+        thickness = max(1, round(max(self.labels.data.shape) / 1600)) if are_wanted else 0
+        if self.labels.contour != thickness:
+            self.labels.contour = thickness
+        # Thin lines need full colour. An opacity that the user has chosen stays.
+        if self.labels.opacity in (LABEL_OPACITY, 1):
+            self.labels.opacity = 1 if are_wanted else LABEL_OPACITY
 
     def all(self) -> list[Layer]:
         return [self.image, *self.derived.values(), self.labels]

@@ -4,6 +4,7 @@ tests/gui/test_napari_internals.py checks each, so a new napari that differs fai
 """
 
 import inspect
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -12,11 +13,13 @@ import imageio.v3 as imageio
 import numpy as np
 from napari import Viewer
 from napari.layers import Image, Labels, Layer
+from qtpy.QtGui import QKeySequence, QShortcut
 from qtpy.QtWidgets import QWidget
 from vispy.gloo import gl
 
 from napari_retina.errors import RetinaError
 from napari_retina.io.images import load_photograph
+from napari_retina.vessels.skeleton import Box, box_corner, grown
 
 VERTEX_ARRAYS = 16  # Every OpenGL has at least this many, and napari uses no more.
 
@@ -49,6 +52,11 @@ def survive_removed_layers(viewer: Viewer) -> None:
     viewer.layers.events.removed.connect(disable_vertex_arrays)
 
 
+def bind_plus_key(viewer: Viewer, run: Callable[[], None]) -> None:
+    """napari has no name for this key, so it cannot be bound as the others are."""
+    QShortcut(QKeySequence("+"), main_window(viewer)).activated.connect(run)
+
+
 def load_afresh(layer: Labels, labels: np.ndarray) -> None:
     """Show other labels, and clear napari's own history, which assigning `data` would keep."""
     mode = layer.mode
@@ -60,9 +68,34 @@ def load_afresh(layer: Labels, labels: np.ndarray) -> None:
 
 def drop_polygon(layer: Labels) -> None:
     """Do what Escape does in napari: forget the corners of an unfinished polygon."""
+    _press_naparis_key(layer, "Escape")
+
+
+def finish_polygon(layer: Labels) -> None:
+    """Do what Enter does in napari: paint the polygon under way."""
+    _press_naparis_key(layer, "Enter")
+
+
+def _press_naparis_key(layer: Labels, name: str) -> None:
     for key, handler in Labels.class_keymap.items():
-        if str(key) == "Escape":
+        if str(key) == name:
             handler(layer)
+
+
+def outline_with(layer: Labels, outlines: Callable[[np.ndarray, int], np.ndarray]) -> None:
+    """Have a layer's outlines drawn by this function. napari's own takes ten times as long."""
+    layer_reference = weakref.ref(layer)
+
+    def calculate_contour(labels: np.ndarray, box: Box) -> np.ndarray | None:
+        thickness = getattr(layer_reference(), "contour", 0)
+        if not thickness or labels.ndim != 2:
+            return None
+        around = grown(box, thickness, labels.shape)
+        top, left = box_corner(box) - box_corner(around)
+        height, width = labels[box].shape
+        return outlines(labels[around], thickness)[top : top + height, left : left + width]
+
+    vars(layer)["_calculate_contour"] = calculate_contour
 
 
 def follow_drags_first(layer: Layer, callback: Callable[[Layer, Any], object]) -> None:

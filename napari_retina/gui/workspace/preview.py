@@ -1,86 +1,147 @@
 """A layer that shows what a click would change, ringed in white."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from napari.layers import Labels
+from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_retina.editing.edit import Edit
+from napari_retina.editing.regions import spread
+from napari_retina.gui.workspace.beyond_view import BeyondView
+from napari_retina.gui.workspace.document import Document
 from napari_retina.gui.workspace.hand import Hand
-from napari_retina.gui.workspace.layers import PREVIEW
+from napari_retina.gui.workspace.layers import PREVIEW, outlines
 from napari_retina.gui.workspace.palettes import Palette, label_colormap
 from napari_retina.gui.workspace.workspace import Workspace
 from napari_retina.vessels.classes import BACKGROUND, UNKNOWN
-from napari_retina.vessels.skeleton import Skeleton, box_around
+from napari_retina.vessels.skeleton import Box, Skeleton, bounding_box, box_corner, grown
 
 # The preview's layer has these two values besides the classes.
 REMOVED = 5
 RING = 6
 COLOURS = {REMOVED: "#303030", RING: "#ffffff", UNKNOWN: "#b0b0b0"}
+RING_DISTANCE = 3  # cells
+LINGER_MILLISECONDS = 2500  # The signs of a change that went beyond the view stay this long.
+NO_POINTS = np.empty((0, 2))
 
 
-class Preview:
-    """The preview is drawn on the skeleton's coarser grid, so it is quick on a large photograph."""
+class _Content(NamedTuple):
+    skeleton: Skeleton
+    edit: Edit
+    marks: np.ndarray
+    line: np.ndarray
+
+
+class Preview(QObject):
+    """The edit is drawn pixel for pixel, and its ring on the skeleton's coarser grid."""
+
+    changed = Signal()
 
     def __init__(self, workspace: Workspace, hand: Hand) -> None:
+        super().__init__()
         self.workspace = workspace
         self.hand = hand
         self.is_held = False  # While a review item holds it, hovering does not replace it.
-        self._grid: object = None
+        self.beyond_view = BeyondView(workspace)
+        self._content: _Content | None = None
+        self._made: Edit | None = None  # This was just applied, and went beyond the view.
+        self._drawn: tuple[Labels, Box] | None = None
         self._palette: Palette | None = None
-        workspace.switched.connect(self.release)
-        workspace.labels_changed.connect(self.release)
+        self._lingering = QTimer(self.beyond_view.signs[0])  # It must not outlive the window.
+        self._lingering.setSingleShot(True)
+        self._lingering.timeout.connect(self._forget_made)
+        workspace.switched.connect(self._start_afresh)
+        workspace.labels_changed.connect(self._start_afresh)
+        hand.view_changed.connect(self._draw)
+        viewer = workspace.canvas.viewer
+        camera = viewer.scene.camera
+        for event in (camera.events.center, camera.events.zoom, viewer.canvas.events.size):
+            event.connect(self._point_beyond_view)
+
+    @property
+    def edit(self) -> Edit | None:
+        """The edit that is on show."""
+        return self._content.edit if self._content else None
 
     def release(self) -> None:
         self.is_held = False
         self.clear()
 
-    def show(self, skeleton: Skeleton, edit: Edit, marks: Iterable[np.ndarray] = ()) -> None:
-        """Draw an edit with a ring around it. Each of `marks` is (n, 2) more pixels to ring."""
-        layer = self._layer(skeleton)
-        step = skeleton.step
-        picture = np.zeros(skeleton.mask.shape, np.uint8)
-        edited_cells = np.column_stack([edit.rows // step, edit.cols // step])
-        marked_cells = [np.rint(mark).astype(int) // step for mark in marks]
-        ringed = np.vstack([edited_cells, *marked_cells])
-        is_inside = ((ringed >= 0) & (ringed < picture.shape)).all(axis=1)
-        ringed = ringed[is_inside]
-        if len(ringed):
-            # The ring is the difference between two dilations of the cells.
-            picture[ringed[:, 0], ringed[:, 1]] = RING
-            box = box_around(ringed, 3, picture.shape)
-            outer = cv2.dilate(picture[box], np.ones((7, 7), np.uint8))
-            inner = cv2.dilate(picture[box], np.ones((5, 5), np.uint8))
-            picture[box] = outer - inner
-            values = np.where(edit.values == BACKGROUND, REMOVED, edit.values)
-            picture[edited_cells[:, 0], edited_cells[:, 1]] = values
-        self._draw(layer, picture)
+    def show(
+        self,
+        skeleton: Skeleton,
+        edit: Edit,
+        marks: Iterable[np.ndarray] = (),
+        line: np.ndarray = NO_POINTS,
+    ) -> None:
+        """Draw an edit with a ring around it.
+
+        Each of `marks` is (n, 2) more pixels to ring, and `line` is (n, 2) pixels to draw in white.
+        """
+        self._content = _Content(skeleton, edit, np.vstack([NO_POINTS, *marks]), line)
+        self._draw()
 
     def clear(self) -> None:
-        document = self.workspace.current
-        layer = document.layers.derived.get(PREVIEW) if document else None
-        if layer is not None:
-            self._draw(layer, np.zeros_like(layer.data))
+        self._content = None
+        self._draw()
 
-    def _draw(self, layer: Labels, picture: np.ndarray) -> None:
-        if not np.array_equal(layer.data, picture):
-            layer.data[:] = picture
+    def report(self, edit: Edit) -> None:
+        """Tell the user what an edit has just changed, above all where they cannot see it."""
+        message = f"Changed {len(edit):,} pixels."
+        share = self.beyond_view.share(edit)
+        if share:
+            message += f" The change went beyond the view ({max(share, 0.01):.0%} of it)."
+            message += " Zoom out to check it; Ctrl+Z takes it back."
+            self._made = edit
+            self._lingering.start(LINGER_MILLISECONDS)
+            self._point_beyond_view()
+        self.workspace.say(message)
+
+    def _start_afresh(self) -> None:
+        self._made = None
+        self.release()
+
+    def _forget_made(self) -> None:
+        self._made = None
+        self._point_beyond_view()
+
+    def _point_beyond_view(self) -> None:
+        if self._made:
+            self.beyond_view.point_out(self._made, "Changed beyond the view")
+        else:
+            self.beyond_view.point_out(self.edit or Edit(), "Reaches beyond the view")
+
+    def _draw(self) -> None:
+        touched = set()
+        if self._drawn:
+            layer, box = self._drawn
+            layer.data[box] = 0
+            touched.add(layer)
+            self._drawn = None
+        document = self.workspace.current
+        if self._content and document:
+            layer = self._layer(document)
+            drawing = _picture(self._content, document.labels, document.layers.labels.contour)
+            if drawing:
+                box, picture = drawing
+                layer.data[box] = picture
+                touched.add(layer)
+                self._drawn = layer, box
+        for layer in touched:
             layer.refresh(thumbnail=False, extent=False, highlight=False)
+        self._point_beyond_view()
+        self.changed.emit()
 
-    def _layer(self, skeleton: Skeleton) -> Labels:
-        """Return the preview's layer, which is made again whenever the grid has changed."""
-        document = self.workspace.current
-        assert document is not None
+    def _layer(self, document: Document) -> Labels:
+        """Return the preview's layer, which is made again for a photograph of another size."""
         layer = document.layers.derived.get(PREVIEW)
-        grid = (document.labels.shape, skeleton.step)
-        if layer is None or self._grid != grid:
-            self._grid = grid
+        if layer is None or layer.data.shape != document.labels.shape:
             self._palette = None
-            cell_centre = (skeleton.step - 1) / 2
-            placement = document.layers.placement(cell_centre, skeleton.step)
-            blank = np.zeros(skeleton.mask.shape, np.uint8)
-            new_layer = Labels(blank, name=PREVIEW, opacity=1, **placement)
+            blank = np.zeros(document.labels.shape, np.uint8)
+            new_layer = Labels(blank, name=PREVIEW, opacity=1, **document.layers.placement())
             self.workspace.canvas.show_derived(document, new_layer, "above labels")
             layer = document.layers.derived[PREVIEW]
             layer.editable = False
@@ -88,3 +149,48 @@ class Preview:
             self._palette = self.hand.palette
             layer.colormap = label_colormap(self._palette | COLOURS)
         return layer
+
+
+def _picture(content: _Content, labels: np.ndarray, contour: int) -> tuple[Box, np.ndarray] | None:
+    """Return the box of pixels that the preview takes, and its values there."""
+    skeleton, edit, step = content.skeleton, content.edit, content.skeleton.step
+    is_edited = np.zeros(skeleton.mask.shape, bool)
+    is_edited[edit.rows // step, edit.cols // step] = True
+    is_marked, is_line = _cells_at(skeleton, content.marks), _cells_at(skeleton, content.line)
+    found = bounding_box(is_edited | is_marked | is_line)
+    if found is None:
+        return None
+    cells = grown(found, RING_DISTANCE, skeleton.mask.shape)
+
+    # The ring is the difference between two dilations. It stays off the vessels, or a change of
+    # width would be ringed on the inside too.
+    is_ringed = is_edited[cells] | is_marked[cells]
+    is_ring = spread(is_ringed, RING_DISTANCE) & ~spread(is_ringed, RING_DISTANCE - 1)
+    is_ring &= ~skeleton.mask[cells] | spread(is_marked[cells], RING_DISTANCE)
+    ring = (is_ring | is_line[cells]) * np.uint8(RING)
+
+    rows, cols = (slice(side.start * step, side.stop * step) for side in cells)
+    box = rows, cols
+    before = labels[box]
+    picture = cv2.resize(ring, None, fx=step, fy=step, interpolation=cv2.INTER_NEAREST)
+    picture = picture[: before.shape[0], : before.shape[1]]
+    top, left = box_corner(box)
+    pixels, values = (edit.rows - top, edit.cols - left), edit.values
+    if contour:
+        # Among outlines, the preview shows how the outlines would change.
+        after = before.copy()
+        after[pixels] = values
+        after = outlines(after, contour)
+        changed = np.flatnonzero(after != outlines(before, contour))
+        pixels, values = np.divmod(changed, after.shape[1]), after.ravel()[changed]
+    picture[pixels] = np.where(values == BACKGROUND, REMOVED, values)
+    return box, picture
+
+
+def _cells_at(skeleton: Skeleton, points: np.ndarray) -> np.ndarray:
+    """Return the mask of the cells that hold (n, 2) points, which may lie outside the grid."""
+    cells = np.rint(points).astype(int) // skeleton.step
+    rows, cols = cells[((cells >= 0) & (cells < skeleton.mask.shape)).all(axis=1)].T
+    mask = np.zeros(skeleton.mask.shape, bool)
+    mask[rows, cols] = True
+    return mask
