@@ -41,12 +41,15 @@ def tiny_picture(number):
     return encode_png(pixels)
 
 
-def made_up_project(folder, rows, picture=tiny_picture):
+def made_up_project(folder, rows, decide=None):
     """Give each name a file of its own, and a stored row that differs from ORDINARY as it says."""
     for number, name in enumerate(rows):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(picture(number))
-    project, library = retina.open_project(folder), Library()
+        (folder / name).write_bytes(tiny_picture(number))
+    project = retina.open_project(folder)
+    if decide:
+        decide(project)
+    library = Library()
     keys, packed = RowKeys(library, project, Options()), {}
     for name, row in rows.items():
         library.catalogue(project).identify(name)

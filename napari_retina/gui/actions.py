@@ -217,6 +217,18 @@ ACTIONS = {
         "Go back to the prediction. Ctrl+Z undoes it.",
         lambda app: app.study.walker.reset(),
     ),
+    "study": Action(
+        "Study table…",
+        "",
+        "Every photograph's figures, what to check first, patients, visits and the study's report.",
+        lambda app: app.study.show_table(),
+    ),
+    "second grader": Action(
+        "Blind second grader and ICC…",
+        "",
+        "Set up a second grader who cannot see your work, and measure the agreement.",
+        lambda app: app.study.show_graders(),
+    ),
     "train": Action(
         "Fine-tune…",
         "",

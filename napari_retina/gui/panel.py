@@ -18,6 +18,7 @@ from napari_retina.gui.review.page import ReviewPage
 from napari_retina.gui.saving.rescue import NotSavedNotice
 from napari_retina.gui.saving.versions import VersionNotice
 from napari_retina.gui.segment.controls import SegmentControls, probabilities_box
+from napari_retina.gui.study.marking import ReasonPrompt
 from napari_retina.gui.study.page import FolderPage
 from napari_retina.gui.train.panel import TrainTabs
 from napari_retina.gui.workspace import widgets
@@ -44,6 +45,7 @@ class RetinaPanel(QWidget):
         self.message = widgets.Message(workspace, "Open a photograph, or a folder of them.")
         self.versions = VersionNotice(workspace)
         self.not_saved = NotSavedNotice(workspace, actions)
+        self.reason = ReasonPrompt(app.study.walker)
         self.walking = widgets.action_row(actions, "previous", "done", "next")
         self.resume = self._resume_button()
 
@@ -53,6 +55,7 @@ class RetinaPanel(QWidget):
         layout.addWidget(widgets.row(self.photographs, *opening))
         layout.addWidget(self.quality)
         layout.addWidget(self.tabs, stretch=1)
+        layout.addWidget(self.reason)
         for widget in (self.versions, self.resume, self.walking, self.not_saved, self.message):
             layout.addWidget(widget)
         self.setMinimumWidth(widgets.PANEL_WIDTH)
@@ -94,7 +97,7 @@ class RetinaPanel(QWidget):
             "Measure": self.measure_page,
             "Inspect": InspectPage(app.inspector, actions),
             "Folder": FolderPage(app.study, actions),
-            "In/out": ExchangePage(app.exchange, app.second_reader),
+            "In/out": ExchangePage(app.exchange, app.second_reader, actions),
             "Keys": keys,
         }
         tabs = QTabWidget()

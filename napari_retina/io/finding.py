@@ -68,19 +68,25 @@ def without_image_suffix(path: Path) -> str:
 
 def _image_names(top: Path) -> Iterator[str]:
     """Links to folders are followed last, so that a folder is listed under its own name."""
-    waiting, visited = [top], set()
+    waiting, visited = [(str(top), "")], set()
     unreadable: list[OSError] = []
     while waiting:
-        for parent, folders, files in os.walk(waiting.pop(0), onerror=unreadable.append):
-            here = Path(parent)
-            is_ours = EXPORT_MARKER in files or holds_a_project(here.name, [*folders, *files])
-            if here.resolve() in visited or (is_ours and here != top):
+        # Plain strings are much faster than paths, which counts with a folder for each visit.
+        start, start_prefix = waiting.pop(0)
+        real_start = os.path.realpath(start)
+        for parent, folders, files in os.walk(start, onerror=unreadable.append):
+            below = parent[len(start) :].lstrip(os.sep)
+            prefix = f"{start_prefix}{below.replace(os.sep, '/')}/" if below else start_prefix
+            own_name = prefix[:-1].rpartition("/")[2]
+            is_ours = EXPORT_MARKER in files or holds_a_project(own_name, [*folders, *files])
+            real = f"{real_start.rstrip(os.sep)}{os.sep}{below}".rstrip(os.sep)
+            if real in visited or (is_ours and prefix):
                 folders.clear()
                 continue
-            visited.add(here.resolve())
+            visited.add(real)
             folders[:] = sorted(name for name in folders if not name.startswith("."))
-            waiting += [here / name for name in folders if (here / name).is_symlink()]
-            prefix = "" if here == top else f"{here.relative_to(top).as_posix()}/"
+            paths = {f"{parent}{os.sep}{name}": f"{prefix}{name}/" for name in folders}
+            waiting += [one for one in paths.items() if os.path.islink(one[0])]  # noqa: PTH114
             yield from (prefix + name for name in files if _is_image(parent, name))
 
     # A folder that cannot be read is listed like a file, so that opening it says what is wrong.

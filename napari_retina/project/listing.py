@@ -18,10 +18,11 @@ class ListRow:
     quality: str = ""  # This is the grade with its cause, once it is known.
     doubt: float | None = None
     segmented_with: str = ""  # This is the key of the settings that the doubt is from.
+    is_measured: bool = False  # The study table has its figures, so it has been segmented.
 
     @property
     def state(self) -> State:
-        return self.decisions.state(is_segmented=self.doubt is not None)
+        return self.decisions.state(is_segmented=self.doubt is not None or self.is_measured)
 
 
 def list_project(library: Library, project: Project) -> dict[str, ListRow]:

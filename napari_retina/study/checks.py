@@ -11,7 +11,7 @@ from napari_retina.study.eyes import KEYS, best_first, shows_the_other_eye
 from napari_retina.study.retest import TITLES, change_columns, changes
 
 OUTLIER_DEVIATIONS = 3
-FEWEST_FOR_OUTLIERS = 10
+FEWEST_FOR_OUTLIERS = 20
 MAD_TO_DEVIATION = 1.4826
 LOW_QUALITY_SCORE = 0.5
 HIGH_AVR_UNCERTAINTY = 0.05

@@ -123,7 +123,9 @@ def _add_changes() -> None:
         NUMBERS[error] = Column(
             f"Retest error of {title}", "Retaking a photograph changes it by less, 19 times in 20."
         )
-        TEXTS[exceeds] = Column(f"{title} changed", "yes if the change exceeds the retest error.")
+        TEXTS[exceeds] = Column(
+            "Beyond retest", f"yes if the change of {title} exceeds its retest error."
+        )
 
 
 _add_measures()

@@ -9,6 +9,7 @@ from napari_retina.errors import RetinaError
 from napari_retina.gui.exchange.exchange import Exchange
 from napari_retina.gui.exchange.second_reader import MEANINGS, SecondReader
 from napari_retina.gui.workspace import widgets
+from napari_retina.gui.workspace.actions import Actions
 from napari_retina.gui.workspace.dialogs import ask_for_file, ask_for_folder
 from napari_retina.gui.workspace.palettes import MISTAKES
 from napari_retina.project.export_folder import FORMATS, MANIFEST
@@ -23,7 +24,7 @@ CODINGS = {
 
 
 class ExchangePage(widgets.Page):
-    def __init__(self, exchange: Exchange, second_reader: SecondReader) -> None:
+    def __init__(self, exchange: Exchange, second_reader: SecondReader, actions: Actions) -> None:
         super().__init__()
         self.exchange, self.workspace = exchange, exchange.workspace
         self.format, self.which = widgets.combo_box("format"), widgets.combo_box("which")
@@ -58,6 +59,7 @@ class ExchangePage(widgets.Page):
             widgets.heading("Second reader"),
             widgets.row(self._folder_button("Compare with…", second_reader.compare_with), forget),
             widgets.row(*(widgets.legend(c, MEANINGS[kind]) for kind, c in MISTAKES.items())),
+            widgets.action_button(actions, "second grader"),
             self.running,
             self.report,
             stretch=False,

@@ -4,21 +4,13 @@ from collections import Counter
 
 from qtpy.QtCore import QModelIndex, QSize, Qt
 from qtpy.QtGui import QShowEvent
-from qtpy.QtWidgets import QLineEdit, QListView
+from qtpy.QtWidgets import QListView
 
 from napari_retina.gui.study.feature import Study
-from napari_retina.gui.study.folder import FILTERS, FINISHED, SORTS
+from napari_retina.gui.study.folder import BY_TABLE, FILTERS, FINISHED, SORTS
 from napari_retina.gui.study.photograph_list import SIDE, PhotographList
 from napari_retina.gui.workspace import widgets
 from napari_retina.gui.workspace.actions import Actions
-
-
-def _line(hint: str, content: str = "") -> QLineEdit:
-    line = QLineEdit(content)
-    line.setPlaceholderText(hint)
-    line.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-    line.returnPressed.connect(line.clearFocus)  # That gives the letters back to the tools.
-    return line
 
 
 class FolderPage(widgets.Page):
@@ -28,8 +20,7 @@ class FolderPage(widgets.Page):
         self._is_typing_a_note = False  # All that is typed in one go is one undo step.
         self.filter, self.sort = widgets.combo_box("filter"), widgets.combo_box("sort")
         self.filter.addItems(FILTERS)
-        self.sort.addItems(SORTS)
-        self.search = _line("Search names, notes and grades")
+        self.search = widgets.line("Search names, notes and grades")
         for signal in (self.filter.activated, self.sort.activated, self.search.textEdited):
             signal.connect(self._arrange)
 
@@ -43,10 +34,10 @@ class FolderPage(widgets.Page):
         self.list.clicked.connect(self._go_to)
 
         self.summary = widgets.text()
-        self.note = _line("Note on this photograph")
+        self.note = widgets.line("Note on this photograph")
         self.note.textEdited.connect(self._set_note)
         self.note.editingFinished.connect(self._end_note)
-        self.grader = _line("Your name", self.workspace.settings.grader)
+        self.grader = widgets.line("Your name", self.workspace.settings.grader)
         self.grader.textEdited.connect(self._set_grader)
         whole = widgets.check_box("Segment all", study.lookahead.whole_folder)
         whole.setToolTip("In the background. Sorting by doubt needs the predictions.")
@@ -54,6 +45,7 @@ class FolderPage(widgets.Page):
         marks = widgets.action_row(actions, "ungradable", "reopen", "reset")
 
         self.fill(
+            widgets.action_button(actions, "study"),
             widgets.row(self.filter, self.sort),
             self.search,
             self.list,
@@ -65,13 +57,17 @@ class FolderPage(widgets.Page):
         )
         for signal in (self.folder.listed, self.walker.moved):
             signal.connect(self._refresh)
+        self.folder.graded.connect(self.list.doItemsLayout)
         self.folder.row_changed.connect(self._on_row_changed)
         self._refresh()
 
     def _refresh(self) -> None:
         folder = self.folder
         self.filter.setCurrentText(folder.filter)
-        self.sort.setCurrentText(folder.sort)
+        sorts = [*SORTS, BY_TABLE] if folder.follows_the_table else SORTS
+        widgets.list_choices(self.sort, {sort: sort for sort in sorts}, folder.sort)
+        if self.grader.text().strip() != self.workspace.settings.grader:
+            self.grader.setText(self.workspace.settings.grader)
         if self.search.text() != folder.search:
             self.search.setText(folder.search)
         self.list.setCurrentIndex(self.model.index_of(self.walker.name))

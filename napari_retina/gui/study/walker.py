@@ -22,6 +22,7 @@ RETRY_MILLISECONDS = 20
 
 class Walker(QObject):
     moved = Signal()
+    found_ungradable = Signal(str)  # It carries the name of the photograph.
 
     def __init__(self, folder: Folder) -> None:
         super().__init__()
@@ -41,8 +42,11 @@ class Walker(QObject):
     @property
     def document(self) -> Document | None:
         """The one that the list is at, if it is open."""
+        return self.document_named(self.name)
+
+    def document_named(self, name: str | None) -> Document | None:
         for document in self.workspace.documents:
-            if self.name and self.workspace.name_in_project(document.lookup) == self.name:
+            if name and self.workspace.name_in_project(document.lookup) == name:
                 return document
         return None
 
@@ -99,8 +103,14 @@ class Walker(QObject):
         self._go_on()
 
     def mark_ungradable(self) -> None:
-        self._decide(lambda annotation: annotation.ungradable(self.workspace.settings.grader))
+        grader = self.workspace.settings.grader
+        self._decide(lambda one: one.ungradable(grader, one.decisions.why_ungradable))
+        self.found_ungradable.emit(self._require_name())
         self._go_on()
+
+    def give_reason(self, name: str, reason: str) -> None:
+        if self.folder.rows[name].state == "ungradable":
+            self._decide(lambda annotation: annotation.deciding(why_ungradable=reason), name=name)
 
     def reopen(self) -> None:
         self._decide(Annotation.reopened)
@@ -152,11 +162,13 @@ class Walker(QObject):
             raise RetinaError("The photograph on show is not from the folder.")
         return self.name
 
-    def _decide(self, change: Callable[[Annotation], Annotation], continues: bool = False) -> None:
+    def _decide(
+        self, change: Callable[[Annotation], Annotation], continues: bool = False, name: str = ""
+    ) -> None:
         """This also serves a photograph that cannot be opened."""
-        name, workspace = self._require_name(), self.workspace
-        if self.document:
-            self.document.decide(change, continues=continues)
+        name, workspace = name or self._require_name(), self.workspace
+        if document := self.document_named(name):
+            document.decide(change, continues=continues)
             return
         project = workspace.require_project()
         with naming(name):
@@ -168,6 +180,7 @@ class Walker(QObject):
             with workspace.autosaver.borrowed(lookup) as claim:
                 workspace.autosaver.save(claim, change(claim.latest))
         self.folder.note_lookup(name, claim.lookup)
+        self.folder.decided.emit([name])
 
     def _show(self, name: str, outcome: Prepared | RetinaError) -> None:
         if name != self._wanted:

@@ -1,5 +1,6 @@
 """Small widgets. None takes the keyboard focus, which would swallow the labelling keys."""
 
+import html
 from collections.abc import Callable, Iterable, Sequence
 
 from qtpy.QtCore import Qt
@@ -11,6 +12,7 @@ from qtpy.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
     QLabel,
+    QLineEdit,
     QProgressBar,
     QPushButton,
     QScrollArea,
@@ -114,6 +116,20 @@ def text(content: str = "") -> QLabel:
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setWordWrap(True)
     widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return widget
+
+
+def as_plain_tooltip(content: str) -> str:
+    """A tooltip has no plain format, and only wraps its lines as markup."""
+    return f"<p>{html.escape(content)}</p>" if content else ""
+
+
+def line(hint: str, content: str = "") -> QLineEdit:
+    """Make a field for text, which takes the keyboard only from a click until Enter."""
+    widget = QLineEdit(content)
+    widget.setPlaceholderText(hint)
+    widget.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+    widget.returnPressed.connect(widget.clearFocus)  # That gives the letters back to the tools.
     return widget
 
 
