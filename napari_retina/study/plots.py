@@ -11,6 +11,7 @@ from napari_retina.study.statistics import bland_altman
 
 MOST_BARS = 40
 TICKS = 5
+LEAST_RANGE = 1e-4  # Values that differ by less than this share count as one.
 MARGIN = 0.06  # This share of the values' range is left free at each end.
 
 
@@ -24,7 +25,8 @@ class Axis(NamedTuple):
         known = np.asarray(values, float)
         known = known[np.isfinite(known)]
         low, high = (known.min(), known.max()) if len(known) else (0, 1)
-        margin = MARGIN * ((high - low) or abs(high) or 1)
+        is_a_range = high - low > LEAST_RANGE * abs(high)
+        margin = MARGIN * (high - low if is_a_range else abs(high) or 1)
         return cls(title, float(low - margin), float(high + margin))
 
     def share(self, values: ArrayLike) -> np.ndarray:
@@ -62,11 +64,13 @@ class Plot:
 def histogram(title: str, values: ArrayLike) -> Plot:
     figures = np.asarray(values, float)
     known = figures[np.isfinite(figures)]
-    counts, edges = np.histogram(known, min(MOST_BARS, 5 + math.isqrt(len(known))))
+    across = Axis.around(title, known)
+    bar_count = min(MOST_BARS, 5 + math.isqrt(len(known)))
+    counts, edges = np.histogram(known, bar_count, (across.low, across.high))
     bars = [Bar(*bar) for bar in zip(edges, edges[1:], counts, strict=False)]
     heights = Axis("Count", 0, max(TICKS, 1.05 * counts.max()))
     points = np.column_stack([figures, np.zeros(len(figures))])
-    return Plot(Axis.around(title, edges), heights, points, bars)
+    return Plot(across, heights, points, bars)
 
 
 def scatter(x_title: str, x: ArrayLike, y_title: str, y: ArrayLike) -> Plot:

@@ -9,6 +9,8 @@ from qtpy.QtWidgets import QAbstractButton, QApplication, QDockWidget, QLineEdit
 
 import napari_retina as retina
 from napari_retina.io.images import write_png
+from napari_retina.progress import ignore_progress
+from napari_retina.project.scale import use_sizes
 from tests.gui.driver import CONTROL, LEFT, PLAIN, SHIFT
 from tests.gui.test_folder import SPOT, key, open_folder, settle
 from tests.projects import correct, own_labels, swapped, variant
@@ -23,7 +25,7 @@ def photos(tmp_path, photograph, labels):
     write_png(folder / FIRST, photograph)
     write_png(folder / SECOND, variant(photograph, 1))
     write_png(folder / DARK, photograph // 12)
-    retina.open_project(folder)
+    use_sizes(retina.open_project(folder), {FIRST.lower(): 14, SECOND.lower(): 28}, ignore_progress)
     correct(folder / SECOND, swapped(labels))
     return folder
 
@@ -65,7 +67,8 @@ def test_the_table_leads_to_photographs_and_follows_what_is_decided(window, dock
     gui, page, walker = window, dock.photographs, window.app.study.walker
     view = page.view
     assert column(view, "status") == ["ok", "ok", "rejected"]
-    assert column(view, "avr")[1] == retina.analyse(photos / SECOND).row["avr"] > 1
+    predicted, corrected, _ = column(view, "avr")
+    assert predicted != corrected == retina.analyse(photos / SECOND).row["avr"]
 
     gui.tab("Patients")
     QTest.keyClicks(dock.names.pattern, PATTERN)
@@ -73,13 +76,13 @@ def test_the_table_leads_to_photographs_and_follows_what_is_decided(window, dock
     assert not (photos / "retina-project/names.json").exists()
     press(gui, "Use this pattern")
     gui.tab("Eyes and visits")
-    assert column(dock.eyes.view, "avr_exceeds_retest") == ["", "yes", ""]
+    assert column(dock.eyes.view, "crae_exceeds_retest") == ["", "yes", ""]
     click_row(gui, dock.eyes.view, 1)
     press(gui, "Side by side")
     two = dock.eyes.window_of_two
     gui.wait(lambda: not two.task.busy)
     assert [choice.currentData() for choice in two.choices] == [FIRST, SECOND]
-    assert two.changes.topLevelItem(0).text(4).startswith("more than the retest error")
+    assert two.changes.topLevelItem(1).text(4).startswith("more than the retest error")
     assert not any(picture.image.isNull() for picture in two.pictures)
     two.close()
 
@@ -87,10 +90,11 @@ def test_the_table_leads_to_photographs_and_follows_what_is_decided(window, dock
     press(gui, "Check these first")
     assert gui.app.study.folder.order == column(view, "file")
     assert walker.name == column(view, "file")[0] != FIRST
-    page.filters.low.setFocus()
-    QTest.keyClicks(page.filters.low, "1")
+    limit = page.filters.low if corrected > predicted else page.filters.high
+    QTest.keyClicks(limit, f"{(corrected + predicted) / 2:.4f}")
     assert column(view, "file") == [SECOND]
-    QTest.keyClick(page.filters.low, Qt.Key.Key_Backspace)
+    limit.selectAll()
+    QTest.keyClick(limit, Qt.Key.Key_Backspace)
     for name in (FIRST, SECOND):
         x, y = page.plot.places()[column(view, "file").index(name)]
         QTest.mouseClick(page.plot, LEFT, PLAIN, QPoint(int(x), int(y)))
@@ -98,7 +102,8 @@ def test_the_table_leads_to_photographs_and_follows_what_is_decided(window, dock
         assert walker.name == name
     gui.press("Reset")
     rest(gui)
-    assert np.nanmax(column(view, "avr")) < 1
+    assert np.nanmax(column(view, "avr")) == pytest.approx(predicted, abs=0.005)
+    assert "corrected" not in column(view, "labels")
 
     key(gui, "W", SHIFT)
     QTest.keyClicks(gui.panel.reason.line, "lashes\r")
@@ -149,7 +154,8 @@ def test_a_second_grader_is_blind_and_is_then_compared(window, dock, photos, lab
     assert np.array_equal(own_labels(photos / SECOND), swapped(labels))
     press(gui, "Compare")
     (pair,) = page.agreement.pairs.itertuples()
-    assert pair.avr_first > 1 > pair.avr_second
+    assert pair.avr_second != pair.avr_first == retina.analyse(photos / SECOND).row["avr"]
+    assert pair.av_accuracy < 0.01
     gui.answer_file_dialog(tmp_path / "study.html")
     press(gui, "Study report")
     assert "A second reading of 1 photograph" in (tmp_path / "study.html").read_text("utf-8")
