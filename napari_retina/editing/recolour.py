@@ -13,6 +13,7 @@ import numpy as np
 
 from napari_retina.editing.edit import Edit
 from napari_retina.editing.scene import Scene
+from napari_retina.editing.sides import neighbours_cells
 from napari_retina.errors import RetinaError
 from napari_retina.vessels.classes import ARTERY, BACKGROUND, CLASS_NAMES, CROSSING, UNKNOWN, VEIN
 from napari_retina.vessels.junctions import Junction, Segment
@@ -35,9 +36,16 @@ def check_type(label: int) -> None:
 
 
 def recolour(
-    scene: Scene, segments: Iterable[Segment], label: int, only: np.ndarray | None = None
+    scene: Scene,
+    segments: Iterable[Segment],
+    label: int,
+    only: np.ndarray | None = None,
+    leaning: float = 0,
 ) -> Edit:
-    """Give `label`, which may be background, to segments or to `only` these centreline cells."""
+    """Give `label`, which may be background, to segments or to `only` these centreline cells.
+
+    If the vessel's present `leaning` is given, one of the other type that lies alongside is spared.
+    """
     graph, skeleton = scene.graph, scene.graph.skeleton
     segments = list(segments)
     is_chosen = np.zeros(skeleton.mask.size, bool)
@@ -53,10 +61,18 @@ def recolour(
         is_arm_chosen = np.array([is_chosen[arm.sample[0]] for arm in junction.arms])
         rules[junction.zone.cells] = _rules_in_junction(scene, junction, is_arm_chosen, label)
 
+    spared = neighbours_cells(scene, cells[rules[cells] == label], leaning)
+    rules[spared] = rule_for_neighbour(label, leaning)
+
     cells = cells[rules[cells] != KEEP]
     pixels = skeleton.pixels(cells, scene.labels.shape)
     values = NEW_CLASS[rules[cells, None], scene.labels.ravel()[pixels]]
     return Edit.of(scene.labels, pixels.ravel(), values.ravel())
+
+
+def rule_for_neighbour(label: int, leaning: float) -> int:
+    """Return the rule for a neighbour's cells, when a vessel with this leaning takes `label`."""
+    return ONLY_CROSSINGS + _class_of_overlap(label, VEIN if leaning > 0 else ARTERY)
 
 
 def _rules_in_junction(

@@ -11,6 +11,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from napari_retina.errors import RetinaError
 from napari_retina.imaging.resample import resize, zoomed
 from napari_retina.vessels.junctions import Arm, Junction, Segment, angle, mismatch
 from napari_retina.vessels.landmarks import Disc
@@ -23,6 +24,7 @@ LONGEST_OVERLAP = 0.05  # of two vessels that cross at a shallow angle
 DISC_RADIUS = 0.08  # where none is known
 
 WELL_ALIGNED = 1.1  # largest mismatch of either vessel, for two forks to be one crossing
+MOST_FORKS = 150  # in one junction; the work of sorting out its arms grows with their square
 
 
 class VesselGraph:
@@ -94,10 +96,10 @@ class VesselGraph:
         junctions = (self.junction(end) for segment in segments for end in segment.ends)
         return [junction for junction in dict.fromkeys(junctions) if junction is not None]
 
-    def onward(self, arm: Arm) -> list[Arm]:
+    def onward(self, arm: Arm, most: float = math.inf) -> list[Arm]:
         """Return an arm and those that continue it, each pointing the same way along the vessel."""
         arms = [arm]
-        while junction := self.junction(arm.other_end):
+        while len(arms) < most and (junction := self.junction(arm.other_end)):
             following = junction.continuation(arm.other_end)
             if following is None or following in arms or self._is_at_nerve_head(junction):
                 break
@@ -162,6 +164,11 @@ class VesselGraph:
         arms = []
         inner_cells = set()
         for fork in forks:  # The list grows while it is read.
+            if len(forks) > MOST_FORKS:
+                raise RetinaError(
+                    f"the labels are a mesh and not vessels: over {MOST_FORKS} forks run into "
+                    "each other in one place"
+                )
             inner_cells.add(fork)
             for arm in self._arms(fork):
                 if self._is_bridge(arm.segment):

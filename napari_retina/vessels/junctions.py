@@ -153,11 +153,14 @@ class Junction:
         """Return the arms that branch off the vessel of which `arm` is a part."""
         return [branch for branch, pair in self.parents.items() if arm in pair]
 
-    def nearest_arm(self, cell: int) -> Arm:
-        """Return the arm that a cell of the zone belongs to. A parent wins over its branch."""
+    def nearest_arm(self, cell: int, bonuses: np.ndarray | float = 0) -> Arm:
+        """Return the arm that a cell of the zone belongs to. A parent wins over its branch.
+
+        Each arm counts as nearer by its bonus, in cells.
+        """
         column = np.flatnonzero(self.zone.cells == cell)[0]
         handicaps = [1 if arm in self.parents else 0 for arm in self.arms]
-        return self.arms[np.argmin(self.zone.distances[:, column] + handicaps)]
+        return self.arms[np.argmin(self.zone.distances[:, column] + handicaps - bonuses)]
 
     @cached_property
     def centreline(self) -> list[int]:

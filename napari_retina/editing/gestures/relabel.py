@@ -1,19 +1,23 @@
 """One click gives a vessel a type."""
 
+import numpy as np
+
 from napari_retina.editing.edit import Edit, Point
+from napari_retina.editing.following import Follower
 from napari_retina.editing.recolour import check_type, recolour
 from napari_retina.editing.scene import Scene
+from napari_retina.editing.steps import Walk
 from napari_retina.editing.tool import Scope, Tool
 from napari_retina.errors import RetinaError
-from napari_retina.vessels.flow import downstream
-from napari_retina.vessels.graph import VesselGraph
-from napari_retina.vessels.junctions import Segment
+from napari_retina.vessels.junctions import cells_along
 
 
 def relabel(scene: Scene, point: Point, label: int, scope: Scope = "vessel") -> Edit:
     """Make the vessel at a point an artery, a vein or unknown.
 
     A vessel that it crosses keeps its type, and the overlap becomes a crossing if the two differ.
+    The change never turns back towards the optic disc, and stops at vessels that only touch this
+    one. Those are told by their shape, by their present labels and by the scene's prediction.
 
     Parameters
     ----------
@@ -54,17 +58,20 @@ def relabel(scene: Scene, point: Point, label: int, scope: Scope = "vessel") -> 
     cell = scene.graph.cell_near(point)
     if cell is None:
         return Edit()
-    clicked = scene.graph.segment_at(cell)
-    return recolour(scene, _segments_in_scope(scene.graph, clicked, scope), label)
+    follower = Follower(scene, cell, label)
+    walks = _walks_in_scope(follower, scope)
+    cells = np.array(cells_along(walk.piece for walk in walks))
+    segments = dict.fromkeys(walk.arm.segment for walk in walks)
+    return recolour(scene, segments, label, only=cells, leaning=follower.leaning)
 
 
-def _segments_in_scope(graph: VesselGraph, segment: Segment, scope: Scope) -> list[Segment]:
+def _walks_in_scope(follower: Follower, scope: Scope) -> list[Walk]:
     if scope == "segment":
-        return [segment]
+        return follower.along_segment()
     if scope == "vessel":
-        return [arm.segment for arm in graph.vessel(segment)]
+        return follower.along_vessel()
     if scope == "downstream":
-        return downstream(graph, segment)
+        return follower.downstream()
     raise RetinaError(f"'{scope}' is no scope; choose segment, vessel or downstream")
 
 

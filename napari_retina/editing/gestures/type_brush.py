@@ -6,12 +6,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from napari_retina.editing.edit import Edit, Point, flat_indices
-from napari_retina.editing.recolour import check_type, recolour
+from napari_retina.editing.recolour import NEW_CLASS, check_type, recolour, rule_for_neighbour
 from napari_retina.editing.scene import Scene
-from napari_retina.editing.strokes import brush_footprint, tangents
+from napari_retina.editing.sides import leanings, neighbours_cells
+from napari_retina.editing.strokes import brush_footprint, lengths, tangents
 from napari_retina.editing.tool import Tool
+from napari_retina.vessels.classes import CROSSING
+from napari_retina.vessels.graph import VesselGraph
 from napari_retina.vessels.junctions import Segment
-from napari_retina.vessels.skeleton import Skeleton
 
 LEAST_ALIGNMENT = np.cos(np.radians(35))  # between a stroke and a vessel that it follows
 
@@ -62,37 +64,76 @@ def paint_type(scene: Scene, stroke: Sequence[Point], radius: float, label: int)
     rows, cols = pixels[labels[rows, cols] > 0].T
     under_brush = flat_indices(rows, cols, labels)
 
-    touched = np.unique(skeleton.owner.ravel()[skeleton.cells_of(rows, cols)])
-    segments = list(scene.graph.segments_of(touched.tolist()))
-    followed = _followed_cells(skeleton, segments, touched, path, radius)
-    is_dab_or_scribble = len(followed) * skeleton.step < max(2 * radius, len(path) / 4)
-    if is_dab_or_scribble:
+    is_dab = len(path) < 2 * radius
+    is_scribble = np.ptp(path, axis=0).max() < len(path) / 3
+    if is_dab or is_scribble or not len(under_brush):
         return Edit.of(labels, under_brush, np.full(len(under_brush), label))
 
-    edit = recolour(scene, segments, label, only=np.array(followed))
-    changed = flat_indices(edit.rows, edit.cols, labels)
-    is_under_brush = np.isin(changed, under_brush)
-    return Edit.of(labels, changed[is_under_brush], edit.values[is_under_brush])
+    cells = skeleton.cells_of(rows, cols)
+    followed = _followed_segments(scene.graph, np.unique(skeleton.owner.take(cells)), path, radius)
+    present = labels[rows, cols]
+    leaning = _leaning_under(scene, path)
+    if followed:
+        values = recolour(scene, followed, label).applied_to(labels)[rows, cols]
+        # On the disc the graph loses vessels in one clump, and only the stroke shows their course.
+        is_missed = _covered_on_disc(scene.graph, followed, path, cells) & (values == present)
+        values[is_missed & (present != CROSSING)] = label
+    else:
+        values = np.full(len(cells), label)
+
+    spared = neighbours_cells(scene, np.unique(cells[values == label]), leaning)
+    is_spared = np.isin(cells, spared)
+    values[is_spared] = NEW_CLASS[rule_for_neighbour(label, leaning), present[is_spared]]
+    return Edit.of(labels, under_brush, values)
 
 
-def _followed_cells(
-    skeleton: Skeleton,
-    segments: list[Segment],
-    touched: np.ndarray,
-    path: np.ndarray,
-    radius: float,
-) -> list[int]:
-    """Return those of the touched centreline cells at which a vessel runs along the stroke."""
+def _followed_segments(
+    graph: VesselGraph, touched: np.ndarray, path: np.ndarray, radius: float
+) -> list[Segment]:
+    """Return the segments that run along the stroke, with no other such one nearer to it."""
+    skeleton = graph.skeleton
     stroke_directions = tangents(path, int(2 * radius) + 4)
     path_tree = KDTree(path)
-    followed = []
-    for segment in segments:
+    aligned = {}
+    for segment in graph.segments_of(touched.tolist()):
         points = skeleton.centres(segment.cells)
         _, nearest = path_tree.query(points)
         cosines = (tangents(points, 5) * stroke_directions[nearest]).sum(axis=1)
-        is_followed = np.isin(segment.cells, touched) & (np.abs(cosines) > LEAST_ALIGNMENT)
-        followed += np.array(segment.cells)[is_followed].tolist()
+        is_touched = np.isin(segment.cells, touched)
+        is_aligned = is_touched & (np.abs(cosines) > LEAST_ALIGNMENT)
+        if is_aligned.sum() > is_touched.sum() / 3:
+            aligned[segment] = points[is_aligned], nearest[is_aligned]
+    if not aligned:
+        return []
+
+    all_points = KDTree(np.vstack([points for points, _ in aligned.values()]))
+    followed = []
+    for segment, (points, nearest) in aligned.items():
+        to_nearest_vessel, _ = all_points.query(path[nearest])
+        is_nearest = lengths(points - path[nearest]) <= to_nearest_vessel + skeleton.step
+        if is_nearest.mean() > 1 / 3:
+            followed.append(segment)
     return followed
+
+
+def _leaning_under(scene: Scene, path: np.ndarray) -> float:
+    """Return the median leaning of the vessels under the middle of the brush."""
+    rows, cols = np.clip(np.rint(path), 0, np.subtract(scene.labels.shape, 1)).astype(int).T
+    cells = scene.graph.skeleton.cells_of(rows, cols)[scene.labels[rows, cols] > 0]
+    return np.median(leanings(scene, cells)) if len(cells) else 0
+
+
+def _covered_on_disc(
+    graph: VesselGraph, followed: list[Segment], path: np.ndarray, cells: np.ndarray
+) -> np.ndarray:
+    """Tell which cells on the disc lie within the followed vessel's width around the stroke."""
+    if graph.disc is None:
+        return np.zeros(len(cells), bool)
+    points = graph.skeleton.centres(cells)
+    calibre = np.median([arm.calibre for segment in followed for arm in segment.ends])
+    from_stroke, _ = KDTree(path).query(points)
+    is_on_disc = lengths(points - graph.disc.centre) < graph.disc.radius
+    return is_on_disc & (from_stroke < (calibre + 0.5) * graph.skeleton.step)
 
 
 TOOL = Tool(
