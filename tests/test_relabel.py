@@ -1,6 +1,5 @@
 """Relabel, Swap and the type brush stay on the clicked vessel, and reach all of it."""
 
-
 import numpy as np
 import pytest
 

@@ -5,7 +5,7 @@ Downstream means away from the disc, for veins as for arteries.
 
 import numpy as np
 
-from napari_retina.editing.pieces import Pieces
+from napari_retina.editing.pieces import pieces_of
 from napari_retina.editing.scene import Scene
 from napari_retina.editing.sides import leanings
 from napari_retina.editing.steps import StepFeatures, Walk, step_probabilities
@@ -27,7 +27,7 @@ class Follower:
     def __init__(self, scene: Scene, cell: int, label: int) -> None:
         self.graph = scene.graph
         self.leaning = leanings(scene, [cell]).item()
-        self.pieces = Pieces(scene, self.leaning)
+        self.pieces = pieces_of(scene, self.leaning)
         self.segment = self._clicked_segment(cell)
         self.piece = self._clicked_piece(cell)
         # A vessel that is made unknown is followed as the type that it has.

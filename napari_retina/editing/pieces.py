@@ -6,6 +6,7 @@ shows as a turn back towards the disc, or as a change of type.
 
 from collections.abc import Iterator
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,16 +20,30 @@ LEAST_TURN = 0.006  # by which both sides of a turn lead back to the disc, in th
 MOST_AHEAD = 12  # segments
 
 
+# A hover asks for the pieces at every move of the mouse. They are kept as long as their scene is.
+_pieces_by_side: "WeakKeyDictionary[Scene, dict[int, Pieces]]" = WeakKeyDictionary()
+
+
+def pieces_of(scene: Scene, own_leaning: float) -> "Pieces":
+    """Return a scene's pieces, as they are for a walk along a vessel with this leaning."""
+    side = int(np.sign(own_leaning)) if abs(own_leaning) > LEAST_LEANING else 0
+    known = _pieces_by_side.setdefault(scene, {})
+    if side not in known:
+        known[side] = Pieces(scene, side)
+    return known[side]
+
+
 class Pieces:
     """The pieces of a scene's segments. A piece is itself a `Segment`, which the graph lacks."""
 
-    def __init__(self, scene: Scene, own_leaning: float) -> None:
+    def __init__(self, scene: Scene, side: int) -> None:
         self.graph = scene.graph
         skeleton = scene.graph.skeleton
         cells = np.flatnonzero(skeleton.links > 0)
         self._leanings = np.zeros(skeleton.mask.size, np.float32)
-        self._leanings[cells] = centreline_leanings(scene, cells, own_leaning)
+        self._leanings[cells] = centreline_leanings(scene, cells, side)
         self._pieces: dict[Segment, list[Segment]] = {}
+        self._along: dict[Arm, list[Arm]] = {}
         self._mean_leanings: dict[Segment, float] = {}
 
     def of(self, segment: Segment) -> list[Segment]:
@@ -39,10 +54,12 @@ class Pieces:
 
     def along(self, arm: Arm) -> list[Arm]:
         """Return the pieces of an arm in order, each pointing the way that it does."""
-        pieces = self.of(arm.segment)
-        if arm is arm.segment.ends[0]:
-            return [piece.ends[0] for piece in pieces]
-        return [piece.ends[1] for piece in reversed(pieces)]
+        if arm not in self._along:
+            pieces = self.of(arm.segment)
+            first, last = arm.segment.ends
+            self._along[first] = [piece.ends[0] for piece in pieces]
+            self._along[last] = [piece.ends[1] for piece in reversed(pieces)]
+        return self._along[arm]
 
     def ahead(self, piece: Arm, arm: Arm) -> Iterator[Arm]:
         """Yield a piece of an arm, and those that follow it along the graph's vessel."""

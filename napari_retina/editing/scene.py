@@ -129,10 +129,13 @@ class Scene:
     def classes(self, cells: np.ndarray | list[int]) -> np.ndarray:
         """Return the class of each cell: that of its middle pixel, or of another if it is empty."""
         skeleton = self.graph.skeleton
-        values = self.labels.ravel()[skeleton.pixels(cells, self.labels.shape)]
-        half = skeleton.step // 2
-        middle = values[:, half * skeleton.step + half]
-        return np.where(middle, middle, values.max(axis=1))
+        cells = np.asarray(cells, int)
+        classes = self.labels.take(skeleton.middle_pixels(cells, self.labels.shape))
+        is_empty = classes == 0
+        if is_empty.any():
+            pixels = skeleton.pixels(cells[is_empty], self.labels.shape)
+            classes[is_empty] = self.labels.take(pixels).max(axis=1)
+        return classes
 
     def type_of(self, cells: np.ndarray | list[int]) -> int:
         """Return the commonest of artery, vein and unknown in the cells, or else crossing."""

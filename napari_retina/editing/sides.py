@@ -32,19 +32,18 @@ def leanings(scene: Scene, cells: np.ndarray | list[int]) -> np.ndarray:
     return np.where((classes == UNKNOWN) | (labelled * predicted > 0), predicted, labelled)
 
 
-def centreline_leanings(scene: Scene, cells: np.ndarray, own_leaning: float) -> np.ndarray:
-    """Return the leanings of centreline cells, for a vessel that has `own_leaning`.
+def centreline_leanings(scene: Scene, cells: np.ndarray, side: int) -> np.ndarray:
+    """Return the leanings of centreline cells, for a vessel that leans to a `side`: 1, -1 or 0.
 
     The centreline of two vessels together runs in the wider one. It counts as the vessel's own
     wherever its type lies along a wall.
     """
     skeleton = scene.graph.skeleton
     values = leanings(scene, cells)
-    side = np.sign(own_leaning)
     radii = skeleton.radius.take(cells)
     is_wide = radii > NARROWEST_PAIR * scene.graph.cells_across
     doubtful = np.flatnonzero(is_wide & (side * values < CLEAR_LEANING))
-    if abs(own_leaning) > LEAST_LEANING and len(doubtful):
+    if side and len(doubtful):
         # The radius is a distance from the background, so these are all vessel cells.
         offsets = (NEAR_WALL * radii[doubtful, None, None] * COMPASS).astype(int)
         around = cells[doubtful, None] + offsets @ (skeleton.width, 1)

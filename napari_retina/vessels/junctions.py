@@ -64,6 +64,7 @@ class Arm:
         self.segment = segment
         self.cells = cells
         self.node = cells[0]
+        self.mismatches: dict[Arm, float] = {}  # remembered by `mismatch`
         radius = skeleton.radius.item(self.node)
         self.reach = min(math.ceil(radius) + 1, (len(cells) - 1) // 2)
         self.sample = cells[self.reach : self.reach + round(max(span, 3 * radius))]
@@ -99,6 +100,12 @@ def angle(first: complex, second: complex) -> float:
 
 def mismatch(first: Arm, second: Arm) -> float:
     """Return how badly two arms fit as one vessel: the bend, plus the change of calibre."""
+    if second not in first.mismatches:
+        first.mismatches[second] = _mismatch(first, second)
+    return first.mismatches[second]
+
+
+def _mismatch(first: Arm, second: Arm) -> float:
     arriving, leaving = -first.heading, second.heading
     across = second.middle - first.middle
     if across == 0:

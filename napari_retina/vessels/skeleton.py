@@ -180,6 +180,12 @@ class Skeleton:
         """Return the cell that holds each pixel."""
         return rows // self.step * self.width + cols // self.step
 
+    def middle_pixels(self, cells: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+        """Return the index of each cell's middle pixel in the flattened image of this shape."""
+        rows, cols = np.divmod(cells, self.width)
+        middles = rows * self.step + self.step // 2, cols * self.step + self.step // 2
+        return np.ravel_multi_index(middles, shape, mode="clip")
+
     def pixels(self, cells: np.ndarray | list[int], shape: tuple[int, ...]) -> np.ndarray:
         """Return (cells, step²) indices into the flattened image of this shape.
 
