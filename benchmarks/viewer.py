@@ -18,6 +18,8 @@ from qtpy.QtWidgets import QApplication
 import napari_retina as retina
 from benchmarks.timing import seconds, show
 from napari_retina.analysis.decisions import Annotation
+from napari_retina.editing.regions import circle
+from napari_retina.editing.tools import TOOLS
 from napari_retina.gui.train.trainer import Request
 from napari_retina.io.finding import find_images
 from napari_retina.io.images import write_png
@@ -27,6 +29,19 @@ from tests.gui.driver import CONTROL, LEFT, NO_BUTTON, Driver
 from tests.projects import variant
 
 TRIALS = 40
+CASES = [  # Each is a tool with its scope and its amount.
+    ("swap", "vessel", 0),
+    ("swap", "downstream", 0),
+    ("remove", "segment", 0),
+    ("connect", "segment", 0),
+    ("trace", "segment", 0),
+    ("width", "vessel", -2),
+    ("width", "vessel", 2),
+    ("width", "downstream", -2),
+    ("faint vessels", "segment", 3),
+    ("cut", "segment", 0),
+    ("mark unknown", "segment", 0),
+]
 
 
 def open_folder(gui, folder):
@@ -44,14 +59,20 @@ def settle(gui):
     )
 
 
-def hover_seconds(gui, point):
+def seconds_on(clock, work):
+    started = clock()
+    work()
+    return clock() - started
+
+
+def hover_seconds(gui, point, clock):
     QTest.qWait(15)  # vispy holds back a move that follows another within 10 ms
-    return seconds(lambda: gui.mouse(QEvent.Type.MouseMove, point, NO_BUTTON))
+    return seconds_on(clock, lambda: gui.mouse(QEvent.Type.MouseMove, point, NO_BUTTON))
 
 
-def click_seconds(gui, point):
+def click_seconds(gui, point, clock):
     gui.mouse(QEvent.Type.MouseButtonPress, point, LEFT, LEFT)
-    return seconds(lambda: gui.mouse(QEvent.Type.MouseButtonRelease, point))
+    return seconds_on(clock, lambda: gui.mouse(QEvent.Type.MouseButtonRelease, point))
 
 
 def stroke(gui, point):
@@ -65,50 +86,79 @@ def stroke(gui, point):
     gui.app.hand.choose_tool(tool)
 
 
-def time_tools(gui, rng):
-    vessels = np.argwhere(gui.labels)
-    for key, scope in [
-        ("S", "vessel"),
-        ("S", "downstream"),
-        ("D", "segment"),
-        ("J", "segment"),
-        ("T", "segment"),
-    ]:
-        gui.key(key)
-        settle(gui)
-        gui.app.hand.choose_scope(scope)
-        name = gui.app.hand.tool + (f" {scope}" if key == "S" else "")
-        faint = [
-            item.doubt.place
-            for item in gui.app.reviewer.list.items
-            if item.doubt.kind == "faint vessel"
-        ]
-        times = {"hover": [], "click": [], "click right after a stroke": []}
-        for trial, point in enumerate(rng.choice(faint if key == "J" else vessels, TRIALS)):
-            before, when = gui.labels.copy(), list(times)[1 + trial % 2]
-            if key != "T":
-                times["hover"].append(hover_seconds(gui, point))
-            if trial % 2:
-                stroke(gui, point + 40 if key == "J" else point - 50)  # Connect needs bare ground
-            if key == "T":  # over 5 to 20% of the field of view
-                angle = rng.uniform(0, 2 * np.pi)
-                click_seconds(
-                    gui, point + rng.uniform(160, 650) * np.array([np.sin(angle), np.cos(angle)])
-                )
-            times[when].append(click_seconds(gui, point))
-            while not np.array_equal(gui.labels, before):
-                gui.key("Z", CONTROL)
-        for when, values in times.items():
+def places_for(gui, tool):
+    """Give the pixels at which a tool has something to do."""
+    scene = gui.app.live.now()
+    if tool == "mark unknown":
+        return circle(scene.graph.disc.centre, scene.graph.disc.radius / 2)
+    if tool in ("connect", "faint vessels"):
+        everywhere = scene.evidence.frame.field.outline
+        faint = retina.threshold_region(scene, everywhere, 0.2)
+        return np.column_stack([faint.rows, faint.cols])
+    return np.argwhere(scene.labels)
+
+
+def time_tool(gui, rng, clock, tool, scope, amount):
+    hand = gui.app.hand
+    settle(gui)
+    times = {"hover": [], "click": [], "click right after a stroke": []}
+    for trial, point in enumerate(rng.choice(places_for(gui, tool), TRIALS)):
+        before, when = gui.labels.copy(), list(times)[1 + trial % 2]
+        hand.choose_tool(tool)
+        hand.choose_scope(scope)
+        if amount:
+            hand.choose_amount(amount)
+        if tool != "trace":
+            times["hover"].append(hover_seconds(gui, point, clock))
+        if trial % 2:
+            stroke(gui, point + 40 if tool == "connect" else point - 50)  # It needs bare ground.
+            if amount:
+                hand.choose_amount(amount)
+        if tool == "trace":  # over 5 to 20% of the field of view
+            angle = rng.uniform(0, 2 * np.pi)
+            offset = rng.uniform(160, 650) * np.array([np.sin(angle), np.cos(angle)])
+            click_seconds(gui, point + offset, clock)
+        times[when].append(click_seconds(gui, point, clock))
+        gui.key("Escape")
+        while not np.array_equal(gui.labels, before):
+            gui.key("Z", CONTROL)
+    return times
+
+
+def time_tools(gui, rng, clock):
+    for tool, scope, amount in CASES:
+        name = f"{tool}, {scope}" + (f", {amount:+}" if amount else "")
+        for when, values in time_tool(gui, rng, clock, tool, scope, amount).items():
             if values:
                 show(f"{name}: {when}, 95th percentile", 1000 * np.percentile(values, 95), "ms")
 
 
-def time_tools_while_training(gui, data):
+def time_outlines(gui, rng, clock):
+    switch = gui.app.hand.switch_outlines
+    show("switch to outlines", 1000 * seconds_on(clock, switch), "ms")
+    for when, values in time_tool(gui, rng, clock, "swap", "downstream", 0).items():
+        show(f"swap among outlines: {when}", 1000 * np.percentile(values, 95), "ms")
+    show("switch to filled labels", 1000 * seconds_on(clock, switch), "ms")
+
+
+def time_commands(gui, clock):
+    click_tools = gui.app.click_tools
+    for name in [name for name, tool in TOOLS.items() if tool.mouse == "none"]:
+        settle(gui)
+        started = time.perf_counter()
+        gui.app.hand.choose_tool(name)
+        gui.wait(lambda: click_tools.is_waiting)
+        show(f"{name}: until its preview", time.perf_counter() - started, "s")
+        show(f"{name}: apply", 1000 * seconds_on(clock, click_tools.confirm), "ms")
+        gui.key("Z", CONTROL)
+
+
+def time_tools_while_training(gui, data, clock):
     trainer, hrf = gui.app.trainer, data / "HRF/test"
     trainer.start(Request((hrf / "images", hrf / "av"), "compact", minutes=10), lambda *_: True)
     gui.wait(lambda: trainer.status and trainer.status.step)
     print("While a fine-tuning job runs:")
-    time_tools(gui, np.random.default_rng(0))
+    time_tools(gui, np.random.default_rng(0), clock)
     trainer.stop()
     gui.wait(lambda: not trainer.is_running)
 
@@ -149,7 +199,9 @@ def time_large_folder(gui, folder, photograph):
     show("open 10,000 photographs, first one shown", seconds(lambda: open_folder(gui, folder)), "s")
 
 
-def main(data: Path, switches: int = 200):
+def main(data: Path, switches: int = 200, tools_only: bool = False, cpu_time: bool = False):
+    """--cpu-time counts only the window's own thread for the tools, which suits a busy machine."""
+    clock = time.thread_time if cpu_time else time.perf_counter
     images = data.resolve() / "HRF/test/images"
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["NAPARI_RETINA_HOME"] = scratch
@@ -161,8 +213,13 @@ def main(data: Path, switches: int = 200):
         gui.open_panel()
         open_folder(gui, photos)
         settle(gui)
-        time_tools(gui, np.random.default_rng(0))
-        time_tools_while_training(gui, data)
+        time_tools(gui, np.random.default_rng(0), clock)
+        time_outlines(gui, np.random.default_rng(0), clock)
+        time_commands(gui, clock)
+        if tools_only:
+            viewer.close()
+            return
+        time_tools_while_training(gui, data, clock)
         time_switches(gui, switches)
         time_large_folder(gui, Path(scratch, "large"), find_images(images)[0])
         viewer.close()
