@@ -25,6 +25,7 @@ SEAM_REACH = 5  # from a click, within which an artery and a vein must meet
 LONGEST_SEAM = 60  # to either side of a click
 NECK_REACH = 4  # by which a cut may move from the click to a narrower place
 LONGEST_CHORD = 30  # to either side
+LONGEST_CARRY = 15  # by which a stroke is prolonged to reach the edge of a vessel
 
 ANGLES = np.linspace(0, np.pi, 16, endpoint=False)
 DIRECTIONS = np.column_stack([np.sin(ANGLES), np.cos(ANGLES)])
@@ -37,7 +38,7 @@ def cut(scene: Scene, stroke: Sequence[Point]) -> Edit:
 
     One point where an artery meets a vein parts them for as long as they touch, at the cost of the
     wider one. One point anywhere else cuts through the narrowest place close by. A stroke cuts
-    where it is drawn, and goes on to the edge of a vessel in which it ends.
+    where it is drawn, and goes on to the edge of a vessel if it ends just short of that.
 
     Parameters
     ----------
@@ -114,7 +115,7 @@ def _carried_through(mask: np.ndarray, line: np.ndarray) -> np.ndarray:
         heading = line[-1] - line[max(0, len(line) - 8)]
         heading = heading / max(1e-9, lengths(heading))
         distance = _distance_to_background(mask, line[-1], heading)
-        if sample(mask, line[-1]) and np.isfinite(distance):
+        if sample(mask, line[-1]) and distance <= LONGEST_CARRY:
             line = np.vstack([line, line[-1] + distance * heading])
     return line
 
@@ -125,18 +126,18 @@ def _shortest_chord(mask: np.ndarray, place: np.ndarray) -> np.ndarray:
     starts = np.column_stack(pixels_of(mask[box], box))[:, None]
     ahead = _distance_to_background(mask, starts, DIRECTIONS)
     behind = _distance_to_background(mask, starts, -DIRECTIONS)
-    # A chord that only shaves an edge is short too, so it must pass the middle of the vessel.
-    middles = (
-        starts + (np.minimum(ahead, 1e3) - np.minimum(behind, 1e3))[..., None] / 2 * DIRECTIONS
-    )
+    # A chord that only shaves an edge is short too, but has little vessel on one side.
+    off_centre = (np.minimum(ahead, LONGEST_CHORD) - np.minimum(behind, LONGEST_CHORD)) / 2
+    middles = starts + off_centre[..., None] * DIRECTIONS
     sideways = DIRECTIONS[:, ::-1] * (1, -1)
     room = np.minimum(
         _distance_to_background(mask, middles, sideways),
         _distance_to_background(mask, middles, -sideways),
     )
     chords = ahead + behind
-    is_shaving = room < 0.45 * np.minimum(chords, 12)
-    costs = chords + 0.5 * lengths(starts - place) + 1e3 * is_shaving
+    is_shaving = room < np.minimum(0.45 * chords, SEAM_REACH)
+    costs = chords + lengths(starts - place) / 2
+    costs[is_shaving] += 2 * LONGEST_CHORD
     start, angle = np.unravel_index(costs.argmin(), costs.shape)
     if not np.isfinite(costs[start, angle]):
         raise RetinaError("This is too wide to cut with a click. Drag a line through it.")

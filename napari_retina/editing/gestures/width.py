@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import product
 
 import cv2
 import numpy as np
@@ -77,7 +78,7 @@ def change_width(scene: Scene, point: Point, steps: int, scope: Scope = "vessel"
 
     edits = [Edit()]
     margin = math.ceil(shift) + 2 * cell + 2
-    for tile, box in _tiles(is_own, vessel, margin):
+    for tile, box in _tiles(is_own, margin):
         if steps > 0:
             changed = _thicker(labels[box], is_own[box], shift, cell)
         else:
@@ -105,31 +106,37 @@ def _joined(edits: list[Edit]) -> Edit:
     )
 
 
-def _tiles(is_own: np.ndarray, own: Edit, margin: int) -> Iterator[tuple[Box, Box]]:
-    """Yield boxes that do not overlap and hold all near the vessel, each with its surroundings."""
-    shape = is_own.shape
-    is_near = np.zeros((shape[0] // TILE + 2, shape[1] // TILE + 2), bool)
-    for rows in (np.maximum(own.rows - margin, 0) // TILE, (own.rows + margin) // TILE):
-        for cols in (np.maximum(own.cols - margin, 0) // TILE, (own.cols + margin) // TILE):
-            is_near[rows, cols] = True
-    for top, left in (TILE * np.argwhere(is_near)).tolist():
+def _tiles(is_own: np.ndarray, margin: int) -> Iterator[tuple[Box, Box]]:
+    """Yield squares that hold all near the vessel, each with the box that must be looked at."""
+    whole = bounding_box(is_own)
+    assert whole is not None
+    rows, cols = grown(whole, margin, is_own.shape)
+    for top, left in product(
+        range(rows.start, rows.stop, TILE), range(cols.start, cols.stop, TILE)
+    ):
         tile = (slice(top, top + TILE), slice(left, left + TILE))
-        around = grown(tile, margin, shape)
-        found = bounding_box(is_own[around]) if is_own[around].size else None
+        around = grown(tile, margin, is_own.shape)
+        found = bounding_box(is_own[around])
         if found:
-            rows_found, cols_found = (
-                slice(outer.start + inner.start, outer.start + inner.stop)
-                for outer, inner in zip(around, found, strict=True)
-            )
-            yield tile, grown((rows_found, cols_found), margin, shape)
+            found = _moved(found, around[0].start, around[1].start)
+            yield tile, grown(found, margin, is_own.shape)
+
+
+def _moved(box: Box, down: int, right: int) -> Box:
+    """Return a box in another place, without what would lie above or left of the image."""
+    rows, cols = box
+    return (
+        slice(max(0, rows.start + down), max(0, rows.stop + down)),
+        slice(max(0, cols.start + right), max(0, cols.stop + right)),
+    )
 
 
 def _edit_within(tile: Box, box: Box, before: np.ndarray, after: np.ndarray) -> Edit:
     """Return the part of a change to the labels in a box that lies in the tile."""
-    is_changed = before != after
-    rows, cols = pixels_of(is_changed, box)
-    is_inside = (rows // TILE == tile[0].start // TILE) & (cols // TILE == tile[1].start // TILE)
-    return Edit(rows[is_inside], cols[is_inside], after[is_changed][is_inside])
+    top, left = box[0].start, box[1].start
+    inside = _moved(tile, -top, -left)
+    rows, cols = pixels_of(before[inside] != after[inside], inside)
+    return Edit(rows + top, cols + left, after[rows, cols])
 
 
 def _distance_outside(mask: np.ndarray) -> np.ndarray:
@@ -153,13 +160,12 @@ def _thicker(labels: np.ndarray, is_own: np.ndarray, shift: float, cell: int) ->
     is_at_junction = spread(is_own & spread(is_other, 1), reach + clearance)
     is_new &= is_at_junction | ~spread(is_other, clearance)
     if is_at_junction.any():
-        _, pieces = cv2.connectedComponents((labels != BACKGROUND).view(np.uint8))
-        is_apart = is_other & ~np.isin(pieces, pieces[is_own], kind="table")
+        is_apart = is_other & ~_joined_to(is_own, labels != BACKGROUND)
         is_new &= ~spread(is_apart, clearance)
 
     # Each pass colours one more ring of pixels, so each takes the type of its nearest edge.
     types = labels * (is_own & (labels != CROSSING))
-    for _ in range(reach + 1):
+    for _ in range(reach):
         types += spread(types, 1) * (is_new & (types == BACKGROUND))
     return labels + types * is_new
 
@@ -173,9 +179,29 @@ def _thinner(
     deepest_nearby = spread(depth, math.ceil(shift + narrowest / 2))
     limit = np.minimum(deepest_nearby - max(0.3, narrowest / 2 - 0.5), shift)
     is_lost = (depth < limit) & is_own & (labels != CROSSING)
-    if _count_pieces(is_vessel & ~is_lost) != _count_pieces(is_vessel):
-        is_lost &= ~skeletonize(is_vessel)
-    return labels * ~is_lost
+    is_kept = is_vessel & ~is_lost
+    if _may_break(is_vessel, is_lost):
+        # The centreline mends a break, and what is not joined to it is a crumb of the old edge.
+        centreline = skeletonize(is_vessel)
+        is_kept = _joined_to(centreline, is_kept | centreline)
+    return labels * is_kept
+
+
+def _joined_to(seeds: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Return the pieces of a mask that hold a seed. The seeds must lie in the mask."""
+    count, numbered = cv2.connectedComponents(mask.view(np.uint8))
+    pieces = np.asarray(numbered, int)
+    has_seed = np.zeros(count, bool)
+    has_seed[pieces[seeds]] = True
+    return has_seed.take(pieces)
+
+
+def _may_break(is_vessel: np.ndarray, is_lost: np.ndarray) -> bool:
+    """Tell whether a loss changes what is joined to what. This is far quicker than thinning."""
+    # A vessel that leaves the box must stay joined to its edge.
+    is_kept = is_vessel.copy()
+    is_kept[1:-1, 1:-1] &= ~is_lost[1:-1, 1:-1]
+    return _count_pieces(is_kept) != _count_pieces(is_vessel)
 
 
 def _count_pieces(is_vessel: np.ndarray) -> tuple[int, int]:

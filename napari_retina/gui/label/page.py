@@ -14,6 +14,14 @@ from napari_retina.gui.workspace.hand import NAPARI_MODES, SCOPES
 from napari_retina.vessels.classes import BACKGROUND, CLASS_NAMES
 
 
+def _note(words: str) -> QLabel:
+    """Make a label that stands at the right of a heading."""
+    label = QLabel(words)
+    label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    label.setMinimumWidth(max(widgets.PANEL_WIDTH // 2, label.sizeHint().width()))
+    return label
+
+
 class LabelPage(widgets.Page):
     def __init__(
         self, click_tools: ClickTools, actions: Actions, segmenting: QWidget, view: QWidget
@@ -30,6 +38,7 @@ class LabelPage(widgets.Page):
         self.tools = {name: choice(name) for name in (*TOOLS, *NAPARI_MODES)}
         commands = [name for name, tool in TOOLS.items() if tool.mouse == "none"]
         for_the_mouse = [button for name, button in self.tools.items() if name not in commands]
+        scope_title = _note(f"Scope ({actions.table['scope'].key})")
         self.scope = widgets.combo_box("scope")
         self.scope.addItems(SCOPES)
         self.scope.setToolTip(actions.table["scope"].help)
@@ -54,7 +63,8 @@ class LabelPage(widgets.Page):
         self.outlines = widgets.check_box(f"Outlines ({actions.table['outlines'].key})", False)
         self.outlines.setToolTip(actions.table["outlines"].help)
         self.outlines.clicked.connect(lambda: actions.perform("outlines"))
-        colour_blind = widgets.check_box("Colour-blind safe", settings.colour_blind)
+        colour_blind = widgets.check_box("Colour-blind", settings.colour_blind)
+        colour_blind.setToolTip("Draw arteries in yellow, so that red and green need not differ.")
         colour_blind.toggled.connect(partial(setattr, settings, "colour_blind"))
 
         artery, vein, crossing, unknown = self.classes.values()
@@ -62,14 +72,14 @@ class LabelPage(widgets.Page):
             segmenting,
             widgets.heading("Class"),
             widgets.grid(3, artery, vein, self.as_joined, crossing, unknown),
-            widgets.row(widgets.heading("Tool"), self._scope_title(actions), self.scope),
+            widgets.row(widgets.heading("Tool"), scope_title, self.scope),
             widgets.grid(3, *for_the_mouse),
             widgets.row(self.less, self.slider, self.amount, self.more),
             self.heading,
             self.commands,
             self.deciding,
-            widgets.row(widgets.heading("View"), self.outlines, view),
-            widgets.row(widgets.text("Hold H to hide the labels."), colour_blind),
+            widgets.row(widgets.heading("View"), _note("Hold H to hide the labels. O enhances.")),
+            widgets.row(self.outlines, view, colour_blind),
             widgets.action_row(actions, "export", "train"),
         )
         for signal in (hand.changed, hand.view_changed):
@@ -80,12 +90,6 @@ class LabelPage(widgets.Page):
             button.clicked.connect(self._refresh)  # A refused click must not leave it pressed.
         self._refresh()
         self._show_what_waits()
-
-    def _scope_title(self, actions: Actions) -> QLabel:
-        title = QLabel(f"Scope ({actions.table['scope'].key})")
-        title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        title.setMinimumWidth(widgets.PANEL_WIDTH // 2)
-        return title
 
     def _choose_amount(self, amount: int) -> None:
         with self.hand.workspace.reporting():
