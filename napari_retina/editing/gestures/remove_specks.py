@@ -40,7 +40,7 @@ def remove_specks(scene: Scene) -> Edit:
     diagonals = np.hypot(statistics[:, cv2.CC_STAT_WIDTH], statistics[:, cv2.CC_STAT_HEIGHT])
     is_speck = diagonals < LONGEST_SPECK * scene.graph.cells_across
     cells = np.flatnonzero(skeleton.mask)
-    cells = cells[is_speck[np.asarray(pieces).ravel()[cells]]]
+    cells = cells[is_speck[pieces.ravel()[cells].astype(int)]]
     pixels = np.unique(skeleton.pixels(cells, scene.labels.shape))
     return Edit.of(scene.labels, pixels, np.zeros(len(pixels), np.uint8))
 

@@ -118,7 +118,7 @@ def _removal(labels: np.ndarray, is_faint: np.ndarray, box: Box) -> Edit:
     _, pieces = cv2.connectedComponents(is_left.view(np.uint8))
 
     touching = np.flatnonzero(is_lost & spread(is_left, 1))
-    places = np.column_stack(np.divmod(touching, is_lost.shape[1]))
+    places = np.column_stack(np.unravel_index(touching, is_lost.shape))
     neighbours = sample(pieces, places[:, None] + NEIGHBOURS).max(axis=1)
     contacts = np.unique(np.column_stack([stretches.ravel()[touching], neighbours]), axis=0)
     is_link = np.bincount(contacts[:, 0], minlength=count) > 1
