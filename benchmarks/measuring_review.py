@@ -39,6 +39,8 @@ from napari_retina.models.prediction import Prediction
 TRAINING_SETS = ("DRIVE/train", "HRF/train")
 LARGEST_SIDE = 1500  # Training photographs are shrunk to this, as the clues are free of scale.
 SWAPS_FOR_FITTING = 3
+# The model errs less on what it was trained on, so a label's log odds are lowered by this much.
+FAMILIARITY = 1
 FIRST = 3
 
 
@@ -221,9 +223,9 @@ def fit(data: Path) -> None:
             "from labels with one trunk swapped"
         ),
         "clues": dict(zip(CLUES, clue_weights.round(3).tolist(), strict=True)),
-        "label": round(label, 3),
+        "label": round(label - FAMILIARITY, 3),
         "model": round(model, 3),
-        "label beside model": round(beside, 3),
+        "label beside model": round(beside - FAMILIARITY, 3),
     }
     WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n")
     print(WEIGHTS_FILE.read_text())

@@ -5,7 +5,7 @@ import pytest
 from qtpy.QtTest import QTest
 
 import napari_retina as retina
-from napari_retina.gui.review.seen import SHADE
+from napari_retina.gui.workspace.layers import SHADE
 from napari_retina.gui.workspace.preferences import remembered_settings
 from tests.gui.driver import CONTROL, LEFT, PLAIN
 

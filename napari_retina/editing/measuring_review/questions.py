@@ -82,7 +82,7 @@ class Question:
         outwards = self.vessel.middle - complex(*self.zone_b.disc.centre)
         # Rows run downwards, so twelve o'clock is at an angle of π.
         hour = round(6 - 6 * cmath.phase(outwards) / math.pi) or 12
-        name = self.vessel_type if self.vessel.vessel_type != "unknown" else "untyped vessel"
+        name = self.vessel_type if self.vessel.vessel_type != "unknown" else "vessel"
         return f"{name.capitalize()} at {hour} o'clock"
 
     @property

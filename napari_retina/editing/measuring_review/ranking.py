@@ -1,5 +1,6 @@
 """Ranking the disc and the vessels of zone B by what each could do to AVR."""
 
+import math
 from contextlib import suppress
 from functools import partial
 
@@ -22,6 +23,8 @@ from napari_retina.vessels.landmarks import Disc
 
 LEAST_CHANGE = 0.001  # A vessel that does not count is asked about if it could do this much.
 NO_AVR_CHANGE = 0.1  # Gaining or losing the AVR altogether counts as a change of this much.
+# Widths are read anew after a change of type, which moves AVR by about this much more or less.
+REREADING = 0.02
 
 # These are estimates: how often a found disc is off, and then by what share of its radius.
 DISC_OFF_CHANCE = 0.05
@@ -109,7 +112,11 @@ def _vessel_change(zone_b: ZoneB, vessel: Vessel, chances: dict[str, float]) -> 
         avr = zone_b.avr_with(vessel, vessel_type)
         if avr is None and zone_b.avr is None and not is_as_it_is:
             return NO_AVR_CHANGE * _prominence(zone_b, vessel)
-        return _change(zone_b.avr, avr)
+        change = _change(zone_b.avr, avr)
+        if vessel_type is None or vessel_type == vessel.vessel_type or avr is None:
+            return change
+        is_near = zone_b.is_nearly_counted(vessel, vessel_type)
+        return math.hypot(change, REREADING) if is_near else change
 
     change = sum(chance * change_with(name) for name, chance in chances.items())
     if vessel.status == "unreadable":

@@ -16,10 +16,17 @@ from napari_retina.models.prediction import Prediction
 from napari_retina.vessels.classes import ARTERY, VEIN
 from napari_retina.vessels.junctions import Arm
 
-LOOKS = ("width", "green contrast", "red contrast", "reflex", "red reflex", "green")
-NEIGHBOURS = ("quadrant", "half", "balance", "either side")
+# Each look is scaled by its spread in the photograph, as cameras differ, but by no less than this.
+LOOKS = {
+    "green contrast": 0.25,
+    "red contrast": 0.25,
+    "reflex": 0.06,
+    "red reflex": 0.03,
+    "green": 0.07,
+}
+NEIGHBOURS = ("quadrant", "half", "either side")
 TREE = ("crossings", "parent")
-CLUES = (*LOOKS, *NEIGHBOURS, *TREE)
+CLUES = ("width", *LOOKS, *NEIGHBOURS, *TREE)
 
 SIGNS = {"artery": 1, "vein": -1, "unknown": 0}
 LABEL_SIGNS = {ARTERY: 1, VEIN: -1}
@@ -47,20 +54,23 @@ def type_clues(scene: Scene, photograph: np.ndarray, vessels: list[Vessel]) -> n
     directions = np.array([vessel.middle - complex(*vessel.disc.centre) for vessel in vessels])
     angles = np.angle(directions / directions[:, None])
     # A wide vessel counts for more than a narrow one, and none is compared with itself.
-    shares = widths**2 / (widths**2).sum() * (1 - np.eye(len(vessels)))
+    areas = widths**2 / (widths**2).sum()
+    shares = areas * (1 - np.eye(len(vessels)))
 
     channels = cv2.split(photograph)[:2]
     looks = np.array([_looks(vessel, channels, scene.graph.diameter) for vessel in vessels])
     # Light and pigment vary over the retina, so only a comparison with vessels nearby tells much.
     weights = shares * (np.exp(-((angles / COMPARED_WITHIN) ** 2)) + 0.02) + 1e-9
-    looks -= weights @ looks / weights.sum(axis=1, keepdims=True)
+    weights /= weights.sum(axis=1, keepdims=True)
+    wider = (np.log(widths) - weights @ np.log(widths)).clip(-1, 1)
+    looks = (looks - weights @ looks).clip(-1, 1)
+    looks /= np.sqrt(areas @ looks**2 + np.square(list(LOOKS.values())))
 
     # Arteries and veins alternate round the disc, and each part of the retina needs both.
     nearby = [shares * np.exp(-((angles / reach) ** 2)) @ signs for reach in NEIGHBOURHOODS]
-    balance = shares @ signs
     either_side = _either_side(angles, widths, signs)
     trees = [_tree_clues(scene, vessel) for vessel in vessels]
-    return np.column_stack([looks.clip(-1, 1), *nearby, balance, either_side, trees])
+    return np.column_stack([wider, looks, *nearby, either_side, trees])
 
 
 def model_log_odds(prediction: Prediction, vessel: Vessel) -> float:
@@ -90,14 +100,7 @@ def _looks(vessel: Vessel, channels: tuple[np.ndarray, ...], diameter: float) ->
     inside, outside = mean_between(0, INSIDE), mean_between(OUTSIDE, np.inf)
     red_contrast, green_contrast = np.maximum(outside - inside, 0) + LEAST_CONTRAST
     red_reflex, reflex = (mean_between(0, REFLEX) - mean_between(REFLEX, INSIDE)) / green_contrast
-    return [
-        np.log(width),
-        np.log(green_contrast),
-        np.log(red_contrast),
-        reflex,
-        red_reflex,
-        inside[1],
-    ]
+    return [np.log(green_contrast), np.log(red_contrast), reflex, red_reflex, inside[1]]
 
 
 def _either_side(angles: np.ndarray, widths: np.ndarray, signs: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ from napari_retina.measures.zones import RINGS, Zone
 from napari_retina.vessels.landmarks import Disc
 
 Status = Literal["counted", "too narrow", "untyped", "unreadable"]
+NEARLY = 0.8  # This is a share of a width.
 NO_PROFILE = Profile(np.zeros(0), np.zeros(0), (0, 0), (0, 0), (0, 0))
 
 
@@ -95,6 +96,11 @@ class ZoneB:
         """Tell whether a vessel would count with this type, given enough of the other type."""
         trunks = [*self.measurement.candidates[vessel_type], vessel.trunk]
         return vessel.trunk in choose_trunks({vessel_type: trunks}, self.disc.radius)[vessel_type]
+
+    def is_nearly_counted(self, vessel: Vessel, vessel_type: str) -> bool:
+        """Tell whether a vessel counts, or is almost as wide as the counted ones of a type."""
+        narrowest = min((trunk.width for trunk in self.measurement.trunks[vessel_type]), default=0)
+        return vessel.status == "counted" or vessel.trunk.width > NEARLY * narrowest
 
     def avr_around(self, disc: Disc) -> float | None:
         """Give the AVR that the same vessels have in the zone B of another disc."""

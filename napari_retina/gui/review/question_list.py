@@ -7,6 +7,7 @@ from napari_retina.editing.measuring_review.ranking import review_measures
 from napari_retina.errors import RetinaError
 from napari_retina.gui.workspace.live_scene import LiveScene
 from napari_retina.measures.display import headline
+from napari_retina.measures.vasculature import NO_DISC
 from napari_retina.progress import Progress
 
 
@@ -56,7 +57,8 @@ class QuestionList(QObject):
                     measurement = analysis.result("measurement", progress)
                     return review_measures(analysis, scene), headline(measurement)
             except RetinaError as error:
-                return f"There is no AVR to check: {error}."
+                hint = " You can place one on the Measure tab." if str(error) == NO_DISC else ""
+                return f"There is no AVR to check: {error}.{hint}"
 
         self.task.start(run, self._use)
 

@@ -97,6 +97,7 @@ class Reviewer(QObject):
         self.preview.is_held = True
         document = self.workspace.require_document()
         self.workspace.canvas.look_at(document, doubt.line, CONTEXT * graph.diameter)
+        self.seen.note_view()  # The shade must not lie over what is to be judged.
         keys = "Y accepts, X dismisses, N skips. Hold H to see the photograph."
         self.workspace.say(f"{doubt.kind.capitalize()}: {doubt.proposal}? {keys}")
         self.moved.emit()

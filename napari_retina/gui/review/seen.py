@@ -7,10 +7,10 @@ from qtpy.QtCore import QObject, QTimer, Signal
 from napari_retina.editing.scene import Scene
 from napari_retina.gui.review.coverage import Coverage
 from napari_retina.gui.workspace.document import Document
+from napari_retina.gui.workspace.layers import SHADE
 from napari_retina.gui.workspace.live_scene import LiveScene
 from napari_retina.gui.workspace.palettes import label_colormap
 
-SHADE = "not yet seen"
 SHADE_OPACITY = 0.6
 # With the field this many screen pixels wide, the thinnest vessels are about three.
 CLOSE_ENOUGH = 1500
@@ -34,6 +34,7 @@ class Seen(QObject):
         camera.events.center.connect(self._wait_for_a_glance)
         camera.events.zoom.connect(self._wait_for_a_glance)
         self.workspace.switched.connect(self._on_switched)
+        self.workspace.settings.events.review_job.connect(self._show, max_args=0)
         live.rebuilt.connect(self._use_field)
 
     @property
@@ -42,9 +43,6 @@ class Seen(QObject):
 
     def shade(self, is_wanted: bool) -> None:
         self.is_shaded = is_wanted
-        if not is_wanted:
-            for document in self.workspace.documents:
-                self.canvas.remove_derived(document, SHADE)
         self._show()
 
     def go_to_unseen(self) -> None:
@@ -53,6 +51,7 @@ class Seen(QObject):
         view_size = np.multiply(self.canvas.viewer.canvas.size, self._diameter / CLOSE_ENOUGH)
         centre = self.coverage.next_view(view_size)
         self.canvas.look_at(document, centre[None], view_size.min())
+        self.note_view()
 
     def note_view(self) -> None:
         """Count what is on screen as seen, if it is close enough and its labels show."""
@@ -78,7 +77,7 @@ class Seen(QObject):
 
     def _on_switched(self) -> None:
         self.coverage = None
-        self.changed.emit()
+        self._show()
 
     def _use_field(self, scene: Scene | None) -> None:
         document = self.workspace.current
@@ -93,18 +92,22 @@ class Seen(QObject):
             self._show()
 
     def _show(self) -> None:
-        document = self.workspace.current
-        if self.is_shaded and document and self.coverage:
-            self._draw(document, self.coverage)
+        document, coverage = self.workspace.current, self.coverage
+        is_wanted = self.is_shaded and self.workspace.settings.review_job == "labelling"
+        if document and coverage and is_wanted:
+            self._draw(document, coverage.unseen, coverage.cell_size)
+        elif document and SHADE in document.layers.derived:
+            # One clear pixel has no say in how napari fits the next photograph into the view.
+            self._draw(document, np.zeros((1, 1), bool), np.ones(2))
         self.changed.emit()
 
-    def _draw(self, document: Document, coverage: Coverage) -> None:
+    def _draw(self, document: Document, unseen: np.ndarray, cell_size: np.ndarray) -> None:
         layer = Labels(
-            coverage.unseen.astype(np.uint8),
+            unseen.astype(np.uint8),
             name=SHADE,
             colormap=label_colormap({1: "black"}),
             opacity=SHADE_OPACITY,
-            **document.layers.placement(coverage.centres[0, 0], coverage.cell_size),
+            **document.layers.placement((cell_size - 1) / 2, cell_size),
         )
         self.canvas.show_derived(document, layer, "above labels")
         document.layers.derived[SHADE].editable = False

@@ -21,9 +21,9 @@ from napari_retina.vessels.classes import CLASS_NAMES
 
 DERIVED = "napari_retina_derived"  # This key is in the metadata of the layers that we make.
 PREVIEW, ZONES, SECTIONS = "preview", "disc and zones", "cross-sections"
-QUESTION = "question"
+QUESTION, SHADE = "question", "not yet seen"
 # These are emptied, and not removed, when the next photograph of a folder comes.
-REUSED = (PREVIEW, ZONES, SECTIONS, QUESTION)
+REUSED = (PREVIEW, ZONES, SECTIONS, QUESTION, SHADE)
 ENHANCED = "enhanced"  # The names of enhanced views start with this.
 LABEL_OPACITY = 0.7
 
