@@ -150,3 +150,11 @@ def test_on_a_real_photograph_a_swap_changes_that_trunk_and_no_other(photograph)
     for index, question in enumerate(trunks):
         changed = question.answered("swap").labels[places] != analysis.labels[places]
         assert np.flatnonzero(changed).tolist() == [index]
+
+
+def test_a_vein_that_is_counted_in_crae_on_a_hazy_photograph_comes_early(data):
+    analysis = retina.analyse(data / "IDRiD/test/images/0222.jpg")
+    trunks = [one for one in retina.review_measures(analysis) if one.kind == "counted"]
+    # The vein runs straight down from the disc. Other weights may well get it right.
+    (rank,) = (n for n, one in enumerate(trunks) if one.title.endswith("at 6 o'clock"))
+    assert rank < 3 or trunks[rank].vessel_type == "vein"

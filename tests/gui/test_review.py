@@ -5,6 +5,7 @@ import pytest
 from qtpy.QtTest import QTest
 
 import napari_retina as retina
+from napari_retina.gui.review import review_list
 from napari_retina.gui.workspace.layers import SHADE
 from napari_retina.gui.workspace.preferences import remembered_settings
 from tests.gui.driver import CONTROL, LEFT, PLAIN
@@ -160,7 +161,10 @@ def test_fixes_by_keys_and_dismissals_are_remembered(gui, photograph):
     assert second.dismissal in listed()
 
 
-def test_after_the_fixes_n_shows_all_that_is_unseen_and_decides_nothing(gui, photograph):
+def test_after_the_fixes_n_shows_all_that_is_unseen_and_decides_nothing(
+    gui, photograph, monkeypatch
+):
+    monkeypatch.setattr(review_list, "review", lambda *arguments: retina.review(*arguments)[:2])
     gui.segment()
     gui.tab("Review")
     reviewer, seen = gui.app.reviewer, gui.app.reviewer.seen

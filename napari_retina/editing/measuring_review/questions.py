@@ -148,11 +148,12 @@ class Question:
     @cached_property
     def _judged_apart(self) -> list[Vessel]:
         decisions = self.analysis.decisions
+        others = [other for other in self.zone_b.vessels if other is not self.vessel]
         return [
             other
-            for other in self.zone_b.vessels
-            if other is not self.vessel
-            and (other.status == "counted" or confirmations.is_vessel_confirmed(other, decisions))
+            for other in others
+            if other.status in ("counted", "untyped")
+            or confirmations.is_vessel_confirmed(other, decisions)
         ]
 
     def _type_after(self, answer: Answer) -> str | None:

@@ -60,14 +60,12 @@ class Seen(QObject):
             return
         if viewer.dims.ndisplay != 2 or not document.layers.labels.visible:
             return
-        camera = viewer.scene.camera
         to_world = document.layers.placement()["affine"]
-        magnification = camera.zoom * np.hypot(*to_world[:2, 1])
+        magnification = viewer.scene.camera.zoom * np.hypot(*to_world[:2, 1])
         if round(magnification * self._diameter) < CLOSE_ENOUGH:
             return
-        in_world = self.coverage.centres @ to_world[:2, :2].T + to_world[:2, 2]
-        from_middle = abs(in_world - camera.center[-2:]) * camera.zoom
-        is_on_screen = (from_middle <= np.divide(viewer.canvas.size, 2)).all(axis=2)
+        in_view = self.canvas.on_screen(document, self.coverage.centres.reshape(-1, 2))
+        is_on_screen = (abs(in_view) <= 1).all(axis=1).reshape(self.coverage.unseen.shape)
         if self.coverage.unseen[is_on_screen].any():
             self.coverage.unseen[is_on_screen] = False
             self._show()
