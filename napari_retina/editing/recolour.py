@@ -9,6 +9,7 @@ cell's pixels to a new one. There are two kinds of rule:
 
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 
 from napari_retina.editing.edit import Edit
@@ -17,6 +18,7 @@ from napari_retina.editing.sides import neighbours_cells
 from napari_retina.errors import RetinaError
 from napari_retina.vessels.classes import ARTERY, BACKGROUND, CLASS_NAMES, CROSSING, UNKNOWN, VEIN
 from napari_retina.vessels.junctions import Junction, Segment
+from napari_retina.vessels.skeleton import Skeleton
 
 WALL_TOLERANCE = 0.6  # cells by which a vessel may stand outside its straight tube in a junction
 
@@ -61,6 +63,8 @@ def recolour(
         is_arm_chosen = np.array([is_chosen[arm.sample[0]] for arm in junction.arms])
         rules[junction.zone.cells] = _rules_in_junction(scene, junction, is_arm_chosen, label)
 
+    if only is not None:
+        rules[_specks(skeleton, cells[rules[cells] < ONLY_CROSSINGS], is_chosen)] = KEEP
     spared = neighbours_cells(scene, cells[rules[cells] == label], leaning)
     rules[spared] = rule_for_neighbour(label, leaning)
 
@@ -68,6 +72,21 @@ def recolour(
     pixels = skeleton.pixels(cells, scene.labels.shape)
     values = NEW_CLASS[rules[cells, None], scene.labels.ravel()[pixels]]
     return Edit.of(scene.labels, pixels.ravel(), values.ravel())
+
+
+def _specks(skeleton: Skeleton, cells: np.ndarray, is_chosen: np.ndarray) -> np.ndarray:
+    """Return those of the cells that are cut off from every chosen centreline.
+
+    In a crowded junction, an arm's straight tube can come up again beyond another vessel.
+    """
+    if not len(cells):
+        return cells
+    rows, cols = np.divmod(cells, skeleton.width)
+    rows, cols = rows - rows.min(), cols - cols.min()
+    mask = np.zeros((rows.max() + 1, cols.max() + 1), np.uint8)
+    mask[rows, cols] = 1
+    parts = cv2.connectedComponents(mask)[1][rows, cols]
+    return cells[np.bincount(parts, is_chosen[cells])[parts] == 0]
 
 
 def rule_for_neighbour(label: int, leaning: float) -> int:
