@@ -15,7 +15,7 @@ from napari_retina.editing.scene import Scene
 from napari_retina.editing.tool import Amount, Scope, Tool
 from napari_retina.errors import RetinaError
 from napari_retina.vessels.classes import ARTERY, BACKGROUND, CROSSING, UNKNOWN
-from napari_retina.vessels.skeleton import Box, bounding_box, grown
+from napari_retina.vessels.skeleton import Box, bounding_box, box_around, grown
 
 # One step moves each edge by this share of the field of view's diameter, or by this many pixels.
 STEP, SMALLEST_STEP = 0.00025, 0.55
@@ -78,7 +78,10 @@ def change_width(scene: Scene, point: Point, steps: int, scope: Scope = "vessel"
 
     edits = [Edit()]
     margin = math.ceil(shift) + 2 * cell + 2
-    for tile, box in _tiles(is_own, margin):
+    corners = np.array(
+        [(vessel.rows.min(), vessel.cols.min()), (vessel.rows.max(), vessel.cols.max())]
+    )
+    for tile, box in _tiles(is_own, box_around(corners, margin, labels.shape), margin):
         if steps > 0:
             changed = _thicker(labels[box], is_own[box], shift, cell)
         else:
@@ -106,14 +109,10 @@ def _joined(edits: list[Edit]) -> Edit:
     )
 
 
-def _tiles(is_own: np.ndarray, margin: int) -> Iterator[tuple[Box, Box]]:
+def _tiles(is_own: np.ndarray, whole: Box, margin: int) -> Iterator[tuple[Box, Box]]:
     """Yield squares that hold all near the vessel, each with the box that must be looked at."""
-    whole = bounding_box(is_own)
-    assert whole is not None
-    rows, cols = grown(whole, margin, is_own.shape)
-    for top, left in product(
-        range(rows.start, rows.stop, TILE), range(cols.start, cols.stop, TILE)
-    ):
+    tops, lefts = (range(side.start, side.stop, TILE) for side in whole)
+    for top, left in product(tops, lefts):
         tile = (slice(top, top + TILE), slice(left, left + TILE))
         around = grown(tile, margin, is_own.shape)
         found = bounding_box(is_own[around])
@@ -205,10 +204,12 @@ def _may_break(is_vessel: np.ndarray, is_lost: np.ndarray) -> bool:
 
 
 def _count_pieces(is_vessel: np.ndarray) -> tuple[int, int]:
-    """Count the pieces of vessel and of background. A break changes one of the two."""
-    vessels, _ = cv2.connectedComponents(is_vessel.view(np.uint8), connectivity=8)
-    spaces, _ = cv2.connectedComponents((~is_vessel).view(np.uint8), connectivity=4)
-    return vessels, spaces
+    """Count the pieces of vessel and the holes in them. A break changes one of the two."""
+    contours, family = cv2.findContours(
+        is_vessel.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE
+    )
+    holes = int(np.count_nonzero(family[0, :, 3] >= 0)) if contours else 0  # A hole has a parent.
+    return len(contours) - holes, holes
 
 
 TOOL = Tool(
