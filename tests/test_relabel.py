@@ -109,6 +109,12 @@ def test_the_type_brush_leaves_a_parallel_vessel_and_no_stripes_on_a_winding_one
     assert np.array_equal(edit.applied_to(labels), draw_labels([winding], [parallel]))
 
 
+def test_a_small_type_brush_paints_a_trunk_from_wall_to_wall():
+    labels = draw_labels()
+    edit = retina.paint_type(scene_of(labels), [(401, 320), (399, 480)], 2.5, ARTERY)
+    assert not (edit.applied_to(labels)[390:410, 320:480] == VEIN).any()
+
+
 @pytest.mark.parametrize("patch", [ARTERY, CROSSING])
 def test_a_stripe_of_the_wrong_type_along_a_vessel_is_painted_over(patch):
     true = draw_labels()

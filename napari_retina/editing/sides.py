@@ -82,7 +82,7 @@ def neighbours_cells(scene: Scene, chosen: np.ndarray, own_leaning: float) -> np
         return image
 
     _, numbered = cv2.connectedComponents(drawn(is_other | (scene.classes(cells) == CROSSING)))
-    parts = numbered.take(in_box)
+    parts = numbered.take(in_box).astype(int)
     is_suspect = is_chosen & np.isin(parts, parts[is_other & ~is_chosen], kind="table")
     if not is_suspect.any():
         return chosen[:0]

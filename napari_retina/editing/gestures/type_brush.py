@@ -9,7 +9,7 @@ from napari_retina.editing.edit import Edit, Point, flat_indices
 from napari_retina.editing.recolour import NEW_CLASS, check_type, recolour, rule_for_neighbour
 from napari_retina.editing.scene import Scene
 from napari_retina.editing.sides import leanings, neighbours_cells
-from napari_retina.editing.strokes import brush_footprint, lengths, tangents
+from napari_retina.editing.strokes import brush_footprint, evenly_spaced, lengths, tangents
 from napari_retina.editing.tool import Tool
 from napari_retina.vessels.classes import CROSSING
 from napari_retina.vessels.graph import VesselGraph
@@ -22,7 +22,8 @@ def paint_type(scene: Scene, stroke: Sequence[Point], radius: float, label: int)
     """Give a type to the vessel pixels under a brush stroke.
 
     A stroke that follows a vessel spares the vessels that it meets on the way. A dab or a scribble
-    changes every vessel pixel under it. The background never changes.
+    changes every vessel pixel under it. The background never changes. A stroke down the middle of a
+    vessel paints its whole width, however small the brush is.
 
     Parameters
     ----------
@@ -59,6 +60,7 @@ def paint_type(scene: Scene, stroke: Sequence[Point], radius: float, label: int)
     """
     check_type(label)
     labels, skeleton = scene.labels, scene.graph.skeleton
+    radius = _from_wall_to_wall(scene, evenly_spaced(np.array(stroke, float), 1), radius)
     path, pixels = brush_footprint(stroke, radius, labels.shape)
     rows, cols = pixels.T
     rows, cols = pixels[labels[rows, cols] > 0].T
@@ -85,6 +87,25 @@ def paint_type(scene: Scene, stroke: Sequence[Point], radius: float, label: int)
     is_spared = np.isin(cells, spared)
     values[is_spared] = NEW_CLASS[rule_for_neighbour(label, leaning), present[is_spared]]
     return Edit.of(labels, under_brush, values)
+
+
+def _from_wall_to_wall(scene: Scene, path: np.ndarray, radius: float) -> float:
+    """Widen a brush that runs down the middle of a wider vessel, as it would paint a stripe."""
+    skeleton = scene.graph.skeleton
+    cells = _cells_under(scene, path)
+    if len(cells) < 0.8 * len(path):
+        return radius
+    from_wall = skeleton.step * np.median(skeleton.radius.take(cells))
+    vessel_radius = skeleton.step * np.median(skeleton.radius.take(skeleton.owner.take(cells)))
+    # A stroke along one side may be meant for one of two vessels that lie together.
+    is_along_middle = from_wall > 0.6 * vessel_radius and len(path) > 4 * vessel_radius
+    return max(radius, 1.6 * vessel_radius) if is_along_middle else radius
+
+
+def _cells_under(scene: Scene, path: np.ndarray) -> np.ndarray:
+    """Return the cell of each of a path's points that is on a vessel."""
+    rows, cols = np.clip(np.rint(path), 0, np.subtract(scene.labels.shape, 1)).astype(int).T
+    return scene.graph.skeleton.cells_of(rows, cols)[scene.labels[rows, cols] > 0]
 
 
 def _followed_segments(
@@ -118,8 +139,7 @@ def _followed_segments(
 
 def _leaning_under(scene: Scene, path: np.ndarray) -> float:
     """Return the median leaning of the vessels under the middle of the brush."""
-    rows, cols = np.clip(np.rint(path), 0, np.subtract(scene.labels.shape, 1)).astype(int).T
-    cells = scene.graph.skeleton.cells_of(rows, cols)[scene.labels[rows, cols] > 0]
+    cells = _cells_under(scene, path)
     return np.median(leanings(scene, cells)) if len(cells) else 0
 
 
