@@ -74,7 +74,10 @@ def test_change_is_from_the_first_visit_with_figures_and_judged_by_the_retest_er
         "1/v12/R_.png": larger,
         "1/v13/R_.png": larger | {"pixel_size_um": 5.0},
     }
-    eyes = made_up_study(tmp_path, rows).eyes()
+    study = made_up_study(tmp_path, rows)
+    study.write_report(tmp_path / "study.html")
+    assert "2 photographs differ in scale" in (tmp_path / "study.html").read_text("utf-8")
+    eyes = study.eyes()
     assert list(eyes["baseline_visit"]) == ["", "", *["v2"] * 5]
     assert list(eyes["avr_exceeds_retest"]) == ["", "", "no", "yes", "no", "no", "no"]
     assert list(eyes["crae_exceeds_retest"]) == ["", "", "no", "yes", "no", "", "no"]

@@ -62,6 +62,7 @@ def test_bad_names_are_refused_before_anything_is_measured(measure, tmp_path, na
         ["V1", "v2", "V10", ""],
         ["30.11.2023", "02.01.2024", "01.02.2024"],
         ["11/30/2023", "01/02/2024", "02/01/2024"],
+        ["31 Dec 2023", "February 3, 2024", "2024-02-10", "Apr 2024"],
         ["preop", "postop"],
     ],
 )

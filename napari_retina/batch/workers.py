@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
@@ -29,8 +30,12 @@ Result = TypeVar("Result")
 
 MOST_THREADS = 16
 FEWEST_FOR_PROCESSES = 16  # Each takes a few seconds to start.
-BYTES_FOR_A_PROCESS = 2**30
-ONE_CORE_EACH = dict.fromkeys(["OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "MKL_NUM_THREADS"], "1")
+BYTES_FOR_A_PROCESS = 1500 * 10**6
+PROCESS_SETTINGS = {
+    **dict.fromkeys(["OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "MKL_NUM_THREADS"], "1"),
+    # A process that has grown by this is replaced. One photograph can exceed loky's default.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": str(BYTES_FOR_A_PROCESS),
+}
 CONNECT_SECONDS = 10
 
 
@@ -94,8 +99,9 @@ class Workers:
         # Unlike the standard pool, this one does not run the user's script again in each process.
         from loky import ProcessPoolExecutor
 
+        warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
         count = self.threads or 1
-        pool = ProcessPoolExecutor(count, initializer=_start_process, env=ONE_CORE_EACH)
+        pool = ProcessPoolExecutor(count, initializer=_start_process, env=PROCESS_SETTINGS)
         try:
             yield pool, lambda: count
         except BrokenExecutor as error:

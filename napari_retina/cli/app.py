@@ -21,8 +21,8 @@ app.command("open")(open_gui)
 for command in (segment, measure, enhance, evaluate, train, export):
     app.command()(command)
 app.command("import")(import_)
-for command in (names, check, mark, grader, compare):
-    app.command()(command)
+for study_command in (names, check, mark, grader, compare):
+    app.command()(study_command)
 app.command("report")(study_report)
 
 

@@ -135,12 +135,12 @@ def study_report(
 def _finish_report(study: "Study", out: Path) -> None:
     from napari_retina.batch.report import Report
     from napari_retina.study.measuring import TableReport
-    from napari_retina.study.table import notes_on_names
+    from napari_retina.study.table import notes_on_names, notes_on_scale
 
     table = study.photographs()
     failed = table[table["status"] == "failed"]
     outcome = Report(failed=dict(zip(failed["file"], failed["reasons"], strict=True)))
-    outcome.notes = notes_on_names(table)
+    outcome.notes = notes_on_names(table) + notes_on_scale(table)
     batch.finish(
         outcome, f"{len(table)} photographs in {out}: {TableReport(table=table).summary()}"
     )

@@ -99,7 +99,7 @@ def _find_layout(rows: dict[int, list[str]], need: Need) -> _Layout:
             continue
 
         # Among a patient's data, a column in millimetres may well be the eye's length.
-        headings = {"size": SIZE_HEADINGS}
+        headings: dict[str, tuple[str, ...]] = {"size": SIZE_HEADINGS}
         if need == "names":
             headings = {"size": SIZE_HEADINGS[:1], **WHO_HEADINGS}
         found = {what: _columns(row, patterns) for what, patterns in headings.items()}

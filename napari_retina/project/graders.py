@@ -9,7 +9,7 @@ from napari_retina.io.atomic import write_atomically
 from napari_retina.project.library import Library
 from napari_retina.project.listing import ListRow, list_project
 from napari_retina.project.names import NAMES_FILE
-from napari_retina.project.project import Project
+from napari_retina.project.project import Project, is_project_folder
 from napari_retina.project.scale import SCALE_FILE
 from napari_retina.project.versions import Versioned, read_settings, write_versioned
 
@@ -40,7 +40,10 @@ def graders_of(project: Project) -> dict[str, Project]:
 
 
 def first_graders_project(theirs: Project) -> Project:
-    return Project(theirs.images, theirs.folder.parents[1])
+    folder = theirs.folder.parent.parent
+    if not is_project_folder(folder):
+        raise RetinaError("this project has been taken out of the first grader's")
+    return Project(theirs.images, folder)
 
 
 def add_grader(project: Project, name: str, count: int | None = None) -> Project:

@@ -11,6 +11,7 @@ import numpy as np
 
 from napari_retina.analysis.analysis import code_version
 from napari_retina.analysis.row import COLUMNS, Row
+from napari_retina.errors import RetinaError
 from napari_retina.io.atomic import write_atomically
 from napari_retina.io.fingerprints import key_of, stamp_of
 from napari_retina.project.cache import CACHE_FOLDER, sealed, unsealed
@@ -66,8 +67,11 @@ class RowKeys:
 
     def _read_settings_key(self, *projects: Project) -> str:
         options, scales = self._options, [one.folder / SCALE_FILE for one in projects]
+        model = ""
+        with suppress(RetinaError):  # Its file is gone, which corrected labels do not mind.
+            model = options.segmentation(projects).key
         return key_of(
-            options.segmentation(projects).key,
+            model,
             options.widths,
             options.pixel_size_um,
             options.size_from_disc,

@@ -81,7 +81,7 @@ class Agreement:
 
     def lines(self) -> list[tuple[str, ...]]:
         """Write the summary for people, under HEADINGS."""
-        lines = []
+        lines: list[tuple[str, ...]] = []
         for row in self.summary.itertuples():
             value = "too few" if np.isnan(row.value) else f"{row.value:.3f}"
             if not np.isnan(row.value_low):

@@ -36,7 +36,7 @@ def checks(table: pd.DataFrame) -> tuple[list[str], np.ndarray]:
     is_flag = strengths >= 1
     flags: list[list[str]] = [[] for _ in range(len(table))]
     for sign, rows in zip(signs, is_flag, strict=True):
-        for row in np.flatnonzero(rows):
+        for row in np.flatnonzero(rows).tolist():
             flags[row].append(sign.words(row))
     scores = np.maximum((strengths * is_flag).sum(axis=0), strengths.max(axis=0))
     return ["; ".join(words) for words in flags], scores

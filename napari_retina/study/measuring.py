@@ -30,7 +30,7 @@ from napari_retina.project.table import RowRequest, measure_each
 from napari_retina.project.table_inputs import BatchItem, list_items
 from napari_retina.study.eyes import eye_table
 from napari_retina.study.files import notes_on_guards, sheet_of, write_sheets
-from napari_retina.study.table import notes_on_names, study_table
+from napari_retina.study.table import notes_on_names, notes_on_scale, study_table
 
 NO_PATIENTS = f"no photograph has a patient; name them by a pattern such as {EXAMPLE}, or a table"
 
@@ -107,7 +107,7 @@ def write_measures(
             report.notes += write_sheets(request.segment_table, [sheet])
 
     report.table = study_table({name: rows[name] for name in items}, who)
-    report.notes += notes_on_names(report.table)
+    report.notes += notes_on_names(report.table) + notes_on_scale(report.table)
     if request.eye_table:
         eyes = eye_table(report.table)
         report.eye_count = len(eyes)

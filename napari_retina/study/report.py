@@ -30,7 +30,7 @@ from napari_retina.study.methods import methods
 from napari_retina.study.pictures import pictures_of
 from napari_retina.study.plots import histogram
 from napari_retina.study.retest import TITLES, change_columns
-from napari_retina.study.table import notes_on_names
+from napari_retina.study.table import notes_on_names, notes_on_scale
 from napari_retina.study.wording import cell_text, figure_of, main_measures, who_of
 
 TEMPLATE = Path(__file__).with_suffix(".html")
@@ -79,7 +79,7 @@ def write_study_report(
         date=date.today().isoformat(),
         version=version("napari-retina"),
         counts=_counts(table, eyes),
-        notes=notes_on_names(table),
+        notes=notes_on_names(table) + notes_on_scale(counted),
         left_out=_left_out(table),
         counted=f"{len(counted):,} {'eyes and visits' if has_patients else 'photographs'}",
         rule=RULE if has_patients else "",

@@ -8,7 +8,7 @@ from napari_retina.study.statistics import NORMAL_LIMIT
 TITLES = {"avr": "AVR", "crae": "CRAE", "crve": "CRVE"}
 # Of the differences between two photographs of one eye, 95% are smaller than these. That of AVR is
 # a plain difference, and the others are in percent. `benchmarks/study.py` measures them.
-RETEST_ERRORS = {"avr": 0.07, "crae": 13.0, "crve": 10.0}
+RETEST_ERRORS = {"avr": 0.074, "crae": 11.8, "crve": 8.7}
 # Pixels of two photographs are taken for equally large if these lengths differ by less.
 SAME_SCALE = {"field_diameter": 0.03, "disc_radius_px": 0.2}
 NO_SCALE = "the two photographs differ in scale, and have no pixel sizes"
@@ -28,7 +28,7 @@ def changes(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
 
     The retest error is that of an ordinary pair, or more if these two are less certain.
     """
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for measure in TITLES:
         if measure == "avr":
             change = later["avr"].to_numpy() - earlier["avr"].to_numpy()

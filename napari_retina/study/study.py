@@ -15,9 +15,9 @@ from napari_retina.errors import RetinaError
 from napari_retina.io.images import PathLike
 from napari_retina.io.labels import Coding
 from napari_retina.progress import Progress, ignore_progress
-from napari_retina.project.graders import graders_of
+from napari_retina.project.graders import graders_of, list_assigned
 from napari_retina.project.library import Library
-from napari_retina.project.listing import ListRow, list_project
+from napari_retina.project.listing import ListRow
 from napari_retina.project.names import StoredNames, set_names
 from napari_retina.project.project import Project, open_project
 from napari_retina.project.results import Options, checked_options
@@ -170,7 +170,7 @@ def study_of(project: Project, options: Options) -> Study:
     library = Library()
     if library.catalogue(project).missing():
         library.catalogue(project).search()  # They may only have been renamed.
-    return Study(project, options, library, list_project(library, project))
+    return Study(project, options, library, list_assigned(library, project))
 
 
 def open_study(

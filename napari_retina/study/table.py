@@ -22,6 +22,7 @@ COLUMNS = (
     "eye_from",
     *_OWN[_EYE_SEEN:],
 )
+MOST_SCALE_SPREAD = 0.2
 # pandas reads these as missing values, and R the first.
 TAKEN_FOR_MISSING = {"NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "None"}
 
@@ -59,6 +60,19 @@ def _frame(columns: Mapping[str, np.ndarray]) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(one, dtype=one.dtype) for name, one in columns.items()})
 
 
+def notes_on_scale(table: pd.DataFrame) -> list[str]:
+    """Widths in pixels say little if some photographs show the eye much larger than others."""
+    has_only_pixels = table["crae_px"].notna() & table["crae_um"].isna()
+    diameters = table["field_diameter"][table["crae_px"].notna()]
+    odd = (abs(diameters / diameters.median() - 1) > MOST_SCALE_SPREAD).sum()
+    if not (odd and has_only_pixels.any()):
+        return []
+    return [
+        f"{odd} photographs differ in scale from the rest by over {MOST_SCALE_SPREAD:.0%}, so CRAE "
+        "and CRVE in pixels cannot be pooled; give pixel sizes, or estimate them from the disc"
+    ]
+
+
 def notes_on_names(table: pd.DataFrame) -> list[str]:
     """Say what would otherwise go unnoticed about the patients and visits."""
     notes, patients = [], set(table["patient"])
@@ -66,7 +80,7 @@ def notes_on_names(table: pd.DataFrame) -> list[str]:
     if 0 < len(nameless) < len(table):
         notes.append(f"{len(nameless)} photographs have no patient, such as {nameless.iloc[0]}")
     if has_doubtful_order(table["visit"]):
-        notes.append("the visits' dates are read with the day first; 2024-02-01 leaves no doubt")
+        notes.append("the visits' dates may be in the wrong order; write them like 2024-01-31")
     spellings: dict[str, str] = {}
     for patient in sorted(patients - {""}):
         other = spellings.setdefault(patient.casefold().lstrip("0"), patient)

@@ -8,6 +8,12 @@ DAYS = {"d": 1, "w": 7, "m": 30.4, "y": 365}
 UNIT = r"(d|days?|w|wk|weeks?|m|mo|months?|y|yr|years?)"
 SPAN = re.compile(rf"{UNIT}[\W_]*(\d+)|(\d+)[\W_]*{UNIT}")
 YEAR_LAST = re.compile(r"(\d\d?)[./_-](\d\d?)[./_-](\d{4})")
+SHORT_YEAR = re.compile(r"\d\d?[./_-]\d\d?[./_-]\d\d")
+MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# The groups are the day before the month, the month, the day after it, and the year.
+NAMED_MONTH = re.compile(
+    rf"(\d\d?)?[\W_]*({'|'.join(MONTH_NAMES)})[a-z]*[\W_]*(?:(\d\d?)[\W_]+)?(\d{{4}})"
+)
 MONTHS = 12
 
 
@@ -18,7 +24,9 @@ def in_order(visits: Collection[str]) -> list[str]:
 
 
 def has_doubtful_order(visits: Collection[str]) -> bool:
-    """Whether its dates could be read with the month first, which would give another order."""
+    """Whether its dates could be read in another way, which may give another order."""
+    if sum(bool(SHORT_YEAR.fullmatch(visit)) for visit in set(visits)) > 1:
+        return True
     dates = _dates(set(visits))
     if any(max(int(date[1]), int(date[2])) > MONTHS for date in dates):
         return False
@@ -46,5 +54,7 @@ def _place(visit: str, is_month_first: bool) -> tuple[int, object]:
     if date := YEAR_LAST.fullmatch(text):
         month, day = (date[1], date[2]) if is_month_first else (date[2], date[1])
         text = f"{date[3]}-{month}-{day}"
+    elif date := NAMED_MONTH.fullmatch(text):
+        text = f"{date[4]}-{MONTH_NAMES.index(date[2]) + 1}-{date[1] or date[3] or 0}"
     # A photograph without a visit must not become the baseline of those that have one.
     return (2, natural(text)) if text else (3, 0)

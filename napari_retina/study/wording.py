@@ -51,7 +51,8 @@ def who_of(row: Mapping[str, Any]) -> str:
 def change_lines(pair: pd.DataFrame) -> list[tuple[str, ...]]:
     """For two rows, write each measure's title, its two figures, its change and the verdict."""
     earlier, later = pair.iloc[0], pair.iloc[1]
-    compared, lines = changes(pair.iloc[:1], pair.iloc[1:]).iloc[0], []
+    compared = changes(pair.iloc[:1], pair.iloc[1:]).iloc[0]
+    lines: list[tuple[str, ...]] = []
     for measure, title in TITLES.items():
         change, error, exceeds = change_columns(measure)
         figures = figure_of(earlier, measure), figure_of(later, measure)

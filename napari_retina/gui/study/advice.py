@@ -6,7 +6,8 @@ from napari_retina.project.listing import ListRow
 from napari_retina.project.splits import ONE_IN
 
 ALL_FINISHED = (
-    "Every photograph in the list is finished. In/out exports the labels, and Measure the numbers."
+    "Every photograph in the list is finished. In/out exports the labels, and Study table, under "
+    "Folder, has the numbers."
 )
 NEXT_STEP = {
     "new": "Segmenting…",

@@ -8,6 +8,7 @@ from napari_retina.gui.study.live_table import LiveTable
 from napari_retina.gui.workspace.dialogs import ask_for_destination
 from napari_retina.io.table_writing import TABLE_SUFFIXES
 from napari_retina.progress import Progress
+from napari_retina.project.project import Project
 from napari_retina.study.study import Study, study_of
 
 Writer = Callable[[Study, Path, Progress], list[str] | None]
@@ -17,9 +18,9 @@ class Exports:
     def __init__(self, live: LiveTable) -> None:
         self.live, self.workspace = live, live.workspace
         self.task = self.workspace.new_task(for_the_photograph=False)
-        self.other_grader: Path | None = None  # The report compares with the one last compared.
+        self.other_grader: Project | Path | None = None  # This is the one last compared with.
         self._queued: list[tuple[Path, Writer]] = []
-        live.filled.connect(self._start)
+        live.filled.connect(self._on_filled)
         self.workspace.project_changed.connect(self._forget)
 
     @property
@@ -42,6 +43,10 @@ class Exports:
             study.write_report(path, agreement or study.own_agreement(progress), progress=progress)
 
         self._ask("study report.html", write)
+
+    def _on_filled(self) -> None:
+        with self.workspace.reporting():
+            self._start()
 
     def _forget(self) -> None:
         self._queued, self.other_grader = [], None

@@ -35,7 +35,7 @@ class Filters(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.sort_by, self.descending = "file", False
-        self.state, self.quality, self.remarks = map(_choice, (STATES, GRADES, REMARKS))
+        self.state, self.quality, self.remarks = _choice(STATES), _choice(GRADES), _choice(REMARKS)
         self.search = widgets.line("Search")
         self.x, self.y = widgets.combo_box("measure"), widgets.combo_box("against")
         self.x.setToolTip("The measure to plot, and to limit with From and To.")

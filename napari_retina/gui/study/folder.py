@@ -28,7 +28,7 @@ FILTERS = {
     **{state: (state,) for state in (*UNFINISHED, *FINISHED)},
 }
 BY_NAME, BY_DOUBT = SORTS = ("by name", "most doubtful first")
-BY_TABLE = "as in the study table"
+BY_TABLE = "as in the table"
 
 Rows = dict[str, ListRow]
 

@@ -1,5 +1,7 @@
 """Changing between a project's graders in one window."""
 
+from contextlib import suppress
+
 from napari_retina.gui.study.walker import Walker
 from napari_retina.project.graders import graders_of, read_assignment
 from napari_retina.project.project import Project
@@ -15,6 +17,8 @@ class Graders:
     def switch_to(self, project: Project) -> None:
         """The last grader's labels leave the screen before anything else happens."""
         self.workspace.require_saved()
+        with suppress(OSError):
+            project.establish()  # It may have been copied here with the first grader's.
         self.workspace.close_project_photographs()
         self.walker.open(project.folder)
 

@@ -112,14 +112,14 @@ class GradersPage(widgets.Page):
         self.graders.switch_to(first_graders_project(self.workspace.require_project()))
 
     def _compare_with_chosen(self) -> None:
-        self._compare(self._theirs().folder)
+        self._compare(self._theirs())
 
     def _compare_with_folder(self) -> None:
         folder = ask_for_folder(self.workspace, "The other grader's project or label files")
         if folder:
             self._compare(folder)
 
-    def _compare(self, other: Path) -> None:
+    def _compare(self, other: Project | Path) -> None:
         project, options = self.workspace.require_project(), self.live.options()
         self.workspace.require_saved()
 
@@ -128,7 +128,7 @@ class GradersPage(widgets.Page):
 
         self.task.start(run, partial(self._show, other))
 
-    def _show(self, other: Path, agreement: Agreement) -> None:
+    def _show(self, other: Project | Path, agreement: Agreement) -> None:
         self.agreement, self.exports.other_grader = agreement, other
         widgets.fill_table(self.summary, agreement.lines())
         for column in range(len(HEADINGS)):

@@ -57,7 +57,6 @@ class FolderPage(widgets.Page):
         )
         for signal in (self.folder.listed, self.walker.moved):
             signal.connect(self._refresh)
-        self.folder.graded.connect(self.list.doItemsLayout)
         self.folder.row_changed.connect(self._on_row_changed)
         self._refresh()
 

@@ -32,6 +32,7 @@ class PhotographList(QAbstractListModel):
         self._blank = QPixmap(SIDE, SIDE)
         self._blank.fill(Qt.GlobalColor.black)
         self.folder.listed.connect(self._reset)
+        self.folder.graded.connect(self._repaint_all)
         self.folder.row_changed.connect(self._repaint)
         self._reset()
 
@@ -73,6 +74,10 @@ class PhotographList(QAbstractListModel):
     def _repaint(self, name: str) -> None:
         if name in self._row_of:
             self.dataChanged.emit(self.index_of(name), self.index_of(name))
+
+    def _repaint_all(self) -> None:
+        if self.names:
+            self.dataChanged.emit(self.index(0), self.index(len(self.names) - 1))
 
     def _make_next(self) -> None:
         if self._waiting and not self._task.busy:

@@ -26,7 +26,7 @@ class TablePage(QWidget):
         self.view, self.plot = TableView(), PlotView()
         self.all_columns = widgets.check_box("All columns", False)
         self.why = widgets.text()
-        self.why.setWordWrap(False)
+        self.why.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self._leads_the_walk = False
 
         first = widgets.button(
@@ -154,11 +154,9 @@ class TablePage(QWidget):
         self._describe_current()
 
     def _describe_current(self) -> None:
-        files, why = self.view.files(), ""
-        found = np.flatnonzero(files == self.walker.name) if len(files) else []
-        self.plot.mark(int(found[0]) if len(found) else None)
-        if len(found):
-            why = self.view.cells.value(found[0], "check")
-        count = f"{len(files):,} of {len(self.live.table):,} rows."
+        row = self.view.row_of(self.walker.name)
+        self.plot.mark(row)
+        why = "" if row is None else self.view.cells.value(row, "check")
+        count = f"{len(self.view.cells.rows):,} of {len(self.live.table):,} rows."
         self.why.setText(f"{count} Check this one: {why}." if why else count)
         self.why.setToolTip(widgets.as_plain_tooltip(why))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from qtpy.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, Qt
 from qtpy.QtGui import QColor
-from qtpy.QtWidgets import QTableView
+from qtpy.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from napari_retina.gui.workspace.widgets import NO_FOCUS, as_plain_tooltip
 from napari_retina.study.dictionary import described, title_of
@@ -78,6 +78,16 @@ class TableModel(QAbstractTableModel):
         )
 
 
+class _Eliding(QStyledItemDelegate):
+    """A path that is too long loses its start, and other text its end."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem | None, index: QModelIndex) -> None:
+        super().initStyleOption(option, index)
+        model = index.model()
+        if option and isinstance(model, TableModel) and model.columns[index.column()] == "file":
+            option.textElideMode = Qt.TextElideMode.ElideLeft
+
+
 class TableView(QTableView):
     def __init__(self) -> None:
         super().__init__()
@@ -87,12 +97,13 @@ class TableView(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setWordWrap(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setItemDelegate(_Eliding(self))
         across, down = self.horizontalHeader(), self.verticalHeader()
         assert across is not None
         assert down is not None
         self.heading = across
         across.setHighlightSections(False)
+        across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         across.setStretchLastSection(True)
         across.setStyleSheet("QHeaderView::section { padding: 2px }")
         down.hide()
@@ -134,9 +145,13 @@ class TableView(QTableView):
 
     def go_to_file(self, file: str) -> None:
         self.select_files([file])
-        rows = np.flatnonzero(self.files() == file) if len(self.cells.rows) else []
-        if len(rows):
-            self.scrollTo(self.cells.index(int(rows[0]), max(0, self.columnAt(0))))
+        row = self.row_of(file)
+        if row is not None:
+            self.scrollTo(self.cells.index(row, max(0, self.columnAt(0))))
+
+    def row_of(self, file: str | None) -> int | None:
+        files = self.files().tolist()
+        return files.index(file) if file in files else None
 
     def _selection_model(self) -> QItemSelectionModel:
         model = self.selectionModel()
