@@ -11,7 +11,7 @@ import typer
 from matplotlib.figure import Figure
 
 import napari_retina as retina
-from benchmarks import grader, plain_user
+from benchmarks import grader, plain_user, relabels
 from benchmarks.pixel_error import Reference
 from napari_retina.io.pairing import pair_folders
 
@@ -36,7 +36,7 @@ def main(
 ):
     rng = np.random.default_rng(seed)
     clicks_by_tool = Counter()
-    traces, fixes, curves = [], [], []
+    traces, fixes, relabellings, curves = [], [], [], []
     for image, reference_file in pair_folders(images, labels).pairs:
         photograph = retina.load_photograph(image)
         prediction = retina.predict(photograph, model)
@@ -44,6 +44,7 @@ def main(
         reference = Reference(retina.read_labels(reference_file), scene.graph.diameter)
         traces += plain_user.traces(scene, reference)
         fixes += plain_user.fixes(scene, reference)
+        relabellings += relabels.relabel_outcomes(scene, reference.labels, rng)
         errors = grader.error_after_each_click(scene, reference, CLICKS, rng, clicks_by_tool)
         curves.append(errors / errors[0])
 
@@ -53,6 +54,7 @@ def main(
         "traced_pixels_right": sum(t.right for t in traces) / sum(t.drawn for t in traces),
         "fixes_that_help": fmean(gain > 0 for gain in fixes),
         "fixes_listed": len(fixes) / len(curves),
+        **relabels.relabel_figures(relabellings),
         "error_removed_at_40": 1 - remaining[-1],
     }
     figures = {name: round(float(value), 4) for name, value in figures.items()}
@@ -63,7 +65,7 @@ def main(
         print(json.dumps(figures | {"error_after_each_click": remaining.round(4).tolist()}))
     else:
         for name, value in figures.items():
-            print(f"{name:24}{value}")
+            print(f"{name:26}{value}")
 
 
 if __name__ == "__main__":

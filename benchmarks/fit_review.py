@@ -1,108 +1,156 @@
-"""Fit the network that ranks review items. Give folders of training images and labels, in pairs."""
+"""Fit the review's ranking to the mistakes that `compact` makes on the public training sets."""
 
 import json
-import sys
+from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-import torch
-from scipy.spatial import KDTree
+import typer
+from scipy.special import expit
 
 import napari_retina as retina
-from benchmarks.centreline_error import Reference
-from benchmarks.clicks import is_real_error
+from benchmarks.pixel_error import Reference
 from napari_retina.editing.review.doubts import KINDS
-from napari_retina.editing.review.error_probability import WEIGHTS_FILE, DoubtFeatures
+from napari_retina.editing.review.features import DoubtFeatures
+from napari_retina.editing.review.forecast import RANKING_FILE
 from napari_retina.editing.review.search import find_doubts
 from napari_retina.io.pairing import pair_folders
+from napari_retina.training.camera import degrade
 from napari_retina.vessels.classes import is_untyped
 
-HIDDEN_UNITS = 32
-LARGEST_SIDE = 1200  # larger photographs are shrunk, as all features are free of scale
+# Each set has its folder of labels, and the number of its last photographs that are used.
+SETS = {"DRIVE": ("av", 20), "HRF": ("av", 12), "CHASE_DB1": ("vessels", 6), "ORVS": ("vessels", 8)}
+LARGEST_SIDE = 1500  # Larger photographs are shrunk, as the features are free of scale.
+LEAST_PROBABILITY = 0.25  # A missing vessel of which the model sees less would never be listed.
+SPOILED_VESSELS = 8
+PENALTY = 4  # on the squared weights of the standardised features
+
+
+class Example(NamedTuple):
+    """A doubt's features, and the pixel error that its fix removed for each pixel of its area."""
+
+    features: dict
+    gain: float
 
 
 def degraded(photograph, rng):
     """Imitate another camera, as the model knows its training images too well to err on them."""
-    soft = cv2.GaussianBlur(photograph / 255, (0, 0), photograph.shape[1] / 1500)
-    colour_mix = np.abs(np.eye(3) + rng.normal(0, rng.uniform(0.05, 0.2), (3, 3)))
-    colour_mix /= colour_mix.sum(axis=0)
-    gammas = rng.uniform(0.8, 1.3, 3)
-    recoloured = np.uint8(255 * soft**gammas @ colour_mix)
-    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 100))]
-    _, jpeg = cv2.imencode(".jpg", recoloured, quality)
-    return cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
+    gammas = rng.uniform(0.8, 1.25, 3)
+    copy = np.uint8(255 * (degrade(photograph, 0.35, rng) / 255) ** gammas)
+    return copy * retina.find_field_of_view(photograph).mask()[..., None]
 
 
-def examples(photograph, labels, rng):
-    """Yield rows of features, each followed by whether the doubt is a real error."""
-    zoom = min(1, LARGEST_SIDE / max(labels.shape))
-    photograph = cv2.resize(photograph, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-    height, width = photograph.shape[:2]
-    labels = cv2.resize(labels, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
-
-    prediction = retina.predict(photograph, check=False)
-    yield from examples_in(retina.Scene.of(photograph, prediction.labels, prediction), labels)
-    copy = degraded(photograph, rng)
-    prediction = retina.predict(copy, check=False)
-    yield from examples_in(retina.Scene.of(copy, prediction.labels, prediction), labels)
-    # Imported labels come without probabilities.
-    yield from examples_in(retina.Scene.of(copy, prediction.labels), labels)
+def spoiled(scene, rng):
+    """Imitate imported labels: give some vessels the wrong type, and paint some too wide."""
+    on_vessels = np.argwhere(scene.labels)
+    for _ in range(SPOILED_VESSELS):
+        swapped, widened = map(tuple, rng.choice(on_vessels, 2))
+        edit = retina.swap(scene, swapped, rng.choice(["segment", "downstream"]))
+        scene = scene.with_labels(edit.applied_to(scene.labels))
+        edit = retina.change_width(scene, widened, int(rng.integers(2, 6)))
+        scene = scene.with_labels(edit.applied_to(scene.labels))
+    landmarks = retina.Landmarks(disc=scene.graph.disc)
+    return retina.Scene.of(scene.evidence.photograph, scene.labels, None, landmarks)
 
 
-def examples_in(scene, true_labels):
-    found_labels = scene.labels
-    has_types = not is_untyped(true_labels)
-    if not has_types:
-        # A vessel mask still tells how readily its graders drew faint vessels. Every vessel on both
-        # sides becomes an artery, so that types cannot count as errors.
-        true_labels = np.minimum(true_labels, retina.ARTERY)
-        found_labels = np.minimum(found_labels, retina.ARTERY)
-    reference = Reference(true_labels, scene.graph.diameter)
-    errors = KDTree(np.argwhere(reference.error_map(found_labels)))
+def examples_in(scene, truth):
+    """Yield the group and the example of each doubt about a scene."""
     features = DoubtFeatures(scene)
+    # A vessel mask says nothing about types, so every vessel on both sides becomes an artery.
+    has_types = not is_untyped(truth)
+    highest = retina.UNKNOWN if has_types else retina.ARTERY
+    reference = Reference(np.minimum(truth, highest), scene.graph.diameter)
+    labels = np.minimum(scene.labels, highest)
+
     for doubt in find_doubts(scene):
-        if has_types or KINDS[doubt.kind] != "type":
-            yield [*features.of(doubt), is_real_error(doubt, errors, reference.tolerance)]
+        mistake = KINDS[doubt.kind]
+        measured = features.of(doubt)
+        is_unlikely = mistake == "missing" and measured["probability"] < LEAST_PROBABILITY
+        if (mistake == "type" and not has_types) or is_unlikely:
+            continue
+        fix = doubt.fix()
+        fix = retina.Edit(fix.rows, fix.cols, np.minimum(fix.values, highest))
+        gain = reference.error_removed(labels, fix) / (features.area(doubt) + 1)
+        yield features.group(doubt), Example(measured, gain)
 
 
-def fit(rows):
-    """Train the network, and return each layer's weights with the bias as the last column."""
-    inputs, truth = rows[:, :-1], rows[:, -1]
-    mean, deviation = inputs.mean(axis=0), inputs.std(axis=0)
-    torch.manual_seed(0)
-    hidden = torch.nn.Linear(inputs.shape[1], HIDDEN_UNITS)
-    output = torch.nn.Linear(HIDDEN_UNITS, 1)
-    network = torch.nn.Sequential(hidden, torch.nn.ReLU(), output)
-    optimiser = torch.optim.Adam(network.parameters(), 0.02, weight_decay=1e-3)
-    standardised = (inputs - mean) / deviation
-    for _ in range(500):
-        optimiser.zero_grad()
-        logits = network(standardised)[:, 0]
-        loss = torch.nn.functional.binary_cross_entropy_with_logits(logits, truth)
-        loss.backward()
-        optimiser.step()
-    # The standardisation is folded into the first layer, so that it takes the raw features.
-    weights = hidden.weight / deviation
+def scenes_of(photograph, has_types, index, rng):
+    """Yield the model's scene. One with typed labels is also degraded, or spoiled, in turns."""
+    prediction = retina.predict(photograph, check=False)
+    scene = retina.Scene.of(photograph, prediction.labels, prediction)
+    yield scene
+    if has_types and index % 3:
+        copy = degraded(photograph, rng)
+        prediction = retina.predict(copy, check=False)
+        yield retina.Scene.of(copy, prediction.labels, prediction)
+    elif has_types:
+        yield spoiled(scene, rng)
+
+
+def fit(examples):
+    """Fit a logistic regression by Newton's method, and describe it as `forecast` reads it."""
+    names = list(examples[0].features)
+    inputs = np.array([list(example.features.values()) for example in examples], float)
+    gains = np.array([example.gain for example in examples])
+    helps = gains > 0
+    mean, deviation = inputs.mean(axis=0), inputs.std(axis=0) + 1e-3
+    design = np.column_stack([(inputs - mean) / deviation, np.ones(len(inputs))])
+
+    solution = np.zeros(design.shape[1])
+    penalty = np.diag([PENALTY] * len(names) + [0])
+    for _ in range(10):
+        probabilities = expit(design @ solution)
+        curvature = (design.T * probabilities * (1 - probabilities)) @ design + penalty
+        gradient = design.T @ (helps - probabilities) - penalty @ solution
+        solution += np.linalg.solve(curvature, gradient)
+
+    # The standardisation is folded into the weights, so that they take the raw features.
+    weights = solution[:-1] / deviation
+    rounded = zip(names, weights.round(3).tolist(), strict=True)
+    # The gains are those of the fixes that are likely to be listed.
+    listed = probabilities**2
     return {
-        "hidden": torch.column_stack([weights, hidden.bias - weights @ mean]),
-        "output": torch.cat([output.weight[0], output.bias]),
+        "doubts": len(examples),
+        "bias": round(solution[-1] - weights @ mean, 3),
+        "weights": {name: weight for name, weight in rounded if weight},
+        "gain if it helps": round(np.average(gains[helps], weights=listed[helps]), 3),
+        "gain otherwise": round(np.average(gains[~helps], weights=listed[~helps]), 3),
     }
 
 
-def main(folders):
-    rng, rows = np.random.default_rng(0), []
-    for images, labels in zip(folders[::2], folders[1::2], strict=True):
-        for image, reference in pair_folders(images, labels).pairs:
-            rows += examples(retina.load_photograph(image), retina.read_labels(reference), rng)
-    weights = fit(torch.tensor(np.array(rows, np.float32)))
-    rounded = {}
-    for name, layer in weights.items():
-        values = layer.detach().double().round(decimals=4)
-        rounded[name] = (values + 0).tolist()  # Adding zero turns -0.0 into 0.0.
-    WEIGHTS_FILE.write_text(json.dumps(rounded, separators=(",", ":")) + "\n")
-    print(f"Fitted to {len(rows)} doubts")
+def gather(data, rng):
+    """Return the examples of each group."""
+    by_group = defaultdict(list)
+    for name, (labels, count) in SETS.items():
+        folder = data / name / "train"
+        pairs = pair_folders(folder / "images", folder / labels).pairs[-count:]
+        for index, (image, reference) in enumerate(pairs):
+            photograph, truth = retina.load_photograph(image), retina.read_labels(reference)
+            zoom = min(1, LARGEST_SIDE / max(truth.shape))
+            photograph = cv2.resize(
+                photograph, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA
+            )
+            size = photograph.shape[1::-1]
+            truth = cv2.resize(truth, size, interpolation=cv2.INTER_NEAREST_EXACT)
+            for scene in scenes_of(photograph, labels == "av", index, rng):
+                for group, example in examples_in(scene, truth):
+                    by_group[group].append(example)
+    return by_group
+
+
+def main(data: Path):
+    by_group = gather(data, np.random.default_rng(0))
+    fitted_on = {
+        "outcome": "whether the fix lowers the pixel error",
+        "model": retina.load_model("compact").id.model_dump(),
+        "photographs": {f"{name}/train, the last": count for name, (_, count) in SETS.items()},
+        "copies": "Those of DRIVE and HRF count again, degraded or with mistakes put in.",
+    }
+    fits = {group: fit(by_group[group]) for group in sorted(by_group)}
+    RANKING_FILE.write_text(json.dumps({"fitted on": fitted_on, "fits": fits}, indent=1) + "\n")
 
 
 if __name__ == "__main__":
-    main([Path(argument) for argument in sys.argv[1:]])
+    typer.run(main)

@@ -19,10 +19,11 @@ from napari_retina.vessels.classes import TYPES
 
 PATCHES_IN_VIEW = 40
 JITTER = 2  # pixels by which a click may miss
+BESIDE = 0.004  # False pixels within this share of the diameter of a vessel are a wrong edge.
 
 # A gesture is guessed to gain this many times its patch's size. The guess is too high, so that
 # only promising gestures need a preview.
-HOPE = {"trace": 1.5, "connect": 1.5, "relabel": 4, "remove": 1.5}
+HOPE = {"trace": 1.5, "connect": 1.5, "relabel": 4, "remove": 1.5, "fit": 10, "width": 10}
 
 
 @dataclass
@@ -96,16 +97,29 @@ def removals(patch, label):
     return [one_click("remove", middle, retina.remove)]
 
 
+def narrowings(patch, label):
+    _, middle, _ = ends_and_middle(patch)
+    candidates = []
+    for scope in ("vessel", "downstream"):
+        candidates.append(one_click("fit", middle, retina.fit, scope=scope))
+        for steps in (-2, -4):
+            thinner = one_click("width", middle, retina.change_width, steps=steps, scope=scope)
+            candidates.append(thinner)
+    return candidates
+
+
 def mistakes(labels, reference):
     """Yield each large patch of error, its type, and the function that lists gestures for it."""
     is_labelled = near(labels, reference.slack)
+    is_beside_vessel = near(reference.labels, BESIDE * reference.diameter)
     for label in TYPES:
         missed = reference.missed(labels, label)
         false = reference.false(labels, label) & ~reference.near_vessels
         for mask, list_candidates in (
             (missed & is_labelled, relabellings),
             (missed & ~is_labelled, drawings),
-            (false, removals),
+            (false & is_beside_vessel, narrowings),
+            (false & ~is_beside_vessel, removals),
         ):
             for patch in patches(mask):
                 yield patch, label, list_candidates
@@ -146,8 +160,10 @@ def correct(scene, reference, clicks, rng):
     """Yield (clicks so far, the gesture's name, the labels) after each gesture."""
     known = {}
     used = 0
+    # Enter applies this command, which counts as a click.
+    fit_all = Candidate("fit all", np.zeros((1, 2)), lambda scene, _: retina.fit_all(scene), np.inf)
     while used < clicks:
-        candidates = candidates_in_view(mistakes(scene.labels, reference), known)
+        candidates = [fit_all, *candidates_in_view(mistakes(scene.labels, reference), known)]
         affordable = [one for one in candidates if len(one.points) <= clicks - used]
         best = best_candidate(scene, affordable, reference, used)
         if best is None:

@@ -2,6 +2,8 @@ from .analysis.measuring import measure as measure
 from .editing.edit import Edit as Edit
 from .editing.gestures.connect import connect as connect
 from .editing.gestures.cut import cut as cut
+from .editing.gestures.fit import fit as fit
+from .editing.gestures.fit_all import fit_all as fit_all
 from .editing.gestures.mark_unknown import mark_unknown as mark_unknown
 from .editing.gestures.relabel import relabel as relabel
 from .editing.gestures.remove import remove as remove

@@ -104,7 +104,7 @@ def test_an_island_goes_in_one_click():
 @pytest.mark.parametrize("zoom", [1, 3])
 def test_a_trace_takes_the_type_it_joins_the_width_it_sees_and_crosses(zoom):
     scene = scene_of(draw_labels(veins=[VEIN_TRUNK], zoom=zoom), zoom=zoom)
-    traced = after(scene, retina.trace, zoom * np.array([(397, 252), (131, 423)]), ARTERY).labels
+    traced = after(scene, retina.trace, zoom * np.array([(397, 252), (131, 423)])).labels
     assert traced[200 * zoom, 380 * zoom] == CROSSING
     was_vein = (scene.labels & VEIN) > 0
     drawn = ((traced & VEIN) > 0) & ~was_vein
@@ -123,7 +123,7 @@ def test_a_trace_follows_a_bend_and_can_stand_alone():
 
 def test_one_click_connects_a_missed_branch():
     scene = scene_of(draw_labels([ARTERY_TRUNK, UPPER_BRANCH]))
-    labels = after(scene, retina.connect, (231, 483), VEIN).labels
+    labels = after(scene, retina.connect, (231, 483)).labels
     assert (labels == ARTERY)[mask([LOWER_BRANCH]) > 0].mean() > 0.7
     assert cv2.connectedComponents(labels & ARTERY)[0] == 2
 
@@ -295,11 +295,15 @@ def test_right_labels_raise_no_doubt():
 
 
 def test_review_uses_the_model_but_never_argues_with_a_correction(real):
+    assert {"faint vessel", "low confidence"} <= {doubt.kind for doubt in find_doubts(real)}
     items = retina.review(real)
-    assert {"faint vessel", "low confidence"} <= {item.doubt.kind for item in items}
+    assert 0 < len(items) <= 10
+    assert min(item.error_probability for item in items) >= 0.65
+    gains = [max(item.expected_gain, 0) for item in items]
+    assert gains == sorted(gains, reverse=True)
     sure = tuple(np.argwhere(cv2.erode(real.labels & 2, np.ones((5, 5), np.uint8)))[200])
     scene = after(real, retina.swap, sure, "vessel")
-    for item in retina.review(scene):
+    for item in retina.review(scene, least_probability=0, most_items=50):
         undone = item.doubt.fix().applied_to(scene.labels) == real.labels
         assert undone[scene.labels != real.labels].mean() < 0.5
 

@@ -5,16 +5,20 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from napari_retina.imaging.background import log_ratio
 from napari_retina.imaging.cake import cake_filters
 from napari_retina.imaging.field import FieldOfView
 from napari_retina.imaging.frame import Frame
+from napari_retina.imaging.kind import with_dark_vessels
 from napari_retina.imaging.orientation import respond
 from napari_retina.imaging.resample import resize
+from napari_retina.measures.centrelines import trace_centrelines
+from napari_retina.measures.widths import Gauge, Optics, estimate_optics
 from napari_retina.models.prediction import Prediction
-from napari_retina.vessels.classes import ARTERY
+from napari_retina.models.preprocessing import preprocess
+from napari_retina.models.tracer import DIAMETER, load_tracer
+from napari_retina.vessels.classes import ARTERY, CLASS_NAMES, UNKNOWN, VEIN
 
-DIAMETER = 1024  # of the field of view, in frame pixels
+TYPICAL_BLUR = 1.1  # frame pixels
 FILTER_SIZE = 21  # frame pixels
 GREEN = np.array([0, 1, 0], np.float32)  # channel weights; vessels show best in green
 ANGLES = np.linspace(0, np.pi, 12, endpoint=False)
@@ -25,9 +29,14 @@ class Evidence:
     """Maps of a photograph in the working frame. The costly ones are computed on first use."""
 
     def __init__(
-        self, photograph: np.ndarray, field: FieldOfView, prediction: Prediction | None
+        self,
+        photograph: np.ndarray,
+        field: FieldOfView,
+        prediction: Prediction | None,
+        first_labels: np.ndarray,
     ) -> None:
-        self.photograph = photograph
+        self.photograph = with_dark_vessels(photograph, field)
+        self.first_labels = first_labels
         self.frame = Frame(field, DIAMETER)
         self.predicted_labels = prediction.labels if prediction else None
         maps = prediction.maps if prediction else {}
@@ -41,11 +50,36 @@ class Evidence:
         return "artery" in self.probabilities
 
     @cached_property
+    def contrast(self) -> np.ndarray:
+        """Each colour's contrast with its surroundings, as (rows, cols, 3) float32."""
+        return np.ascontiguousarray(preprocess(self.photograph, self.frame, "log_ratio")[..., :3])
+
+    @cached_property
     def darkness(self) -> np.ndarray:
         """How much darker the green channel is than its surroundings, as (rows, cols) float32."""
-        image = self.frame.from_native(self.photograph)
-        green_contrast = log_ratio(image, self.frame.interior, DIAMETER)[..., 1]
-        return np.ascontiguousarray(-green_contrast)
+        return -self.contrast[..., 1]
+
+    @cached_property
+    def gauge(self) -> Gauge:
+        """What widths are read from."""
+        return Gauge(cv2.extractChannel(self.photograph, 1), self.frame.field.diameter)
+
+    @cached_property
+    def optics(self) -> Optics:
+        """The photograph's blur and light reflexes, as its widest labelled vessels show them."""
+        labels = self.first_labels if self.predicted_labels is None else self.predicted_labels
+        present = [label for label in (ARTERY, VEIN, UNKNOWN) if (labels & label).any()]
+        centrelines = {
+            CLASS_NAMES[label]: trace_centrelines(labels, label, self.gauge.diameter)
+            for label in present
+        }
+        typical = Optics(TYPICAL_BLUR * self.pixel_size, {})
+        return estimate_optics(centrelines, self.gauge) or typical
+
+    @property
+    def pixel_size(self) -> float:
+        """The side of a frame pixel, in the photograph's pixels."""
+        return float(self.frame.pixel_size.mean())
 
     @cached_property
     def lines(self) -> np.ndarray:
@@ -70,6 +104,8 @@ class Evidence:
     def prepare(self) -> None:
         """Compute the costly maps now, so that the first click does not wait for them."""
         _ = self.darkness
+        _ = self.optics
+        load_tracer()
         _ = self.lines
 
     def to_frame(self, points: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import numpy as np
 import skfmm
 from scipy.ndimage import gaussian_filter1d
 
-from napari_retina.editing.evidence import DIRECTIONS, Evidence, sample
+from napari_retina.editing.evidence import Evidence, sample
 from napari_retina.editing.scene import Scene
 from napari_retina.editing.strokes import lengths
 from napari_retina.vessels.skeleton import NEIGHBOURS, Box, box_around, box_corner
@@ -14,29 +14,20 @@ MOST_POINTS = 70_000  # a larger box is marched on a coarser grid, to answer in 
 LINE_WEIGHT = 0.3  # the line filters' share of the vesselness; the rest is the model's
 LINE_WEIGHT_WITHOUT_MODEL = 0.55
 SNAP_REACH = 3  # pixels by which a click may miss the centreline
+MOST_ROOM_TO_BEND = 130  # pixels to either side of two points
 MOST_VESSELNESS_ON_LABELS = 0.25
 BACKGROUND_VESSELNESS = 0.06  # is added everywhere, so that a path can bridge a gap
 
 
-def vesselness(evidence: Evidence, box: Box, direction: np.ndarray | None = None) -> np.ndarray:
-    """Return how much each pixel of a box looks like a vessel, from 0 to 1.
-
-    Given a unit `direction`, vessels that run across it count less.
-    """
+def vesselness(evidence: Evidence, box: Box) -> np.ndarray:
+    """Return how much each pixel of a box looks like a vessel, from 0 to 1."""
     rows, cols = box
-    responses = evidence.lines[:, rows, cols]
-    strongest = responses.max(axis=0) / np.float32(255)
-    alignment = np.float32(1)
-    if direction is not None:
-        weights = (0.35 + 0.65 * np.abs(DIRECTIONS @ direction)).astype(np.float32) / 255
-        strongest_aligned = (responses * weights[:, None, None]).max(axis=0)
-        alignment = strongest_aligned / np.maximum(strongest, 1e-3)
+    strongest = evidence.lines[:, rows, cols].max(axis=0) / np.float32(255)
     if "vessel" not in evidence.probabilities:
-        return LINE_WEIGHT_WITHOUT_MODEL * strongest * alignment
+        return LINE_WEIGHT_WITHOUT_MODEL * strongest
     # Missed vessels have a low probability, which the square root lifts clear of the background's.
     model = np.sqrt(np.minimum(evidence.probabilities["vessel"][box], 0.6))
-    combined = LINE_WEIGHT * strongest + (1 - LINE_WEIGHT) * model
-    return combined * np.where(strongest > 0, alignment, 1)
+    return LINE_WEIGHT * strongest + (1 - LINE_WEIGHT) * model
 
 
 def marching_speed(vesselness: np.ndarray | float) -> np.ndarray | float:
@@ -116,13 +107,12 @@ def labelled_in(scene: Scene, box: Box) -> np.ndarray:
     return sample(scene.labels, scene.evidence.to_native(pixels_in(box))) > 0
 
 
-def path_between(scene: Scene, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """Return the centreline of the likeliest unlabelled vessel from one pixel to another."""
-    evidence = scene.evidence
-    distance = lengths(end - start)
-    room_to_bend = 12 + min(0.35 * distance, 80)
-    box = box_around(np.array([start, end]), room_to_bend, evidence.frame.shape)
-    values = vesselness(evidence, box, (end - start) / max(distance, 1))
+def rough_path(scene: Scene, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Return the way along the likeliest unlabelled vessel from one point to another."""
+    room_to_bend = min(0.4 * lengths(end - start), MOST_ROOM_TO_BEND)
+    ends = np.rint([start, end]).astype(int)
+    box = box_around(ends, room_to_bend, scene.evidence.frame.shape)
+    values = vesselness(scene.evidence, box)
     # The vessel wanted is one that is not labelled, so those that are must make no short cut.
     np.minimum(values, MOST_VESSELNESS_ON_LABELS, out=values, where=labelled_in(scene, box))
-    return TravelTimes(values, box, end).path_from(start)
+    return TravelTimes(values, box, ends[1]).path_from(ends[0])

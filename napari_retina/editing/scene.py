@@ -90,7 +90,7 @@ class Scene:
             landmarks, field = surveyed.landmarks, scaled_field(field, surveyed)
         skeleton = Skeleton.of(labels, field.diameter)
         graph = VesselGraph(skeleton, field.diameter, landmarks.disc)
-        return cls(labels, graph, Evidence(image, field, prediction))
+        return cls(labels, graph, Evidence(image, field, prediction, labels))
 
     def with_disc(self, disc: Disc | None) -> Self:
         """Return the scene with another optic disc, or with none in view."""

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from napari_retina.editing.edit import Point
-from napari_retina.vessels.skeleton import box_around, box_corner
 
 SMALLEST_BRUSH = 0.75  # radius in pixels; a smaller brush could pass between pixel centres
+PIXELS_AT_ONCE = 200_000  # A tube is worked out in parts of this size, which fit the cache.
 
 
 def lengths(vectors: np.ndarray) -> np.ndarray:
@@ -37,22 +35,62 @@ def tangents(path: np.ndarray, span: int) -> np.ndarray:
     return chords / np.maximum(lengths(chords), 1e-9)[:, None]
 
 
+def normals(path: np.ndarray, span: int) -> np.ndarray:
+    """Return the unit vector across a path at each point, from its `tangents`."""
+    directions = tangents(path, span)
+    return np.column_stack([directions[:, 1], -directions[:, 0]])
+
+
+def smoothed(path: np.ndarray, sigma: float) -> np.ndarray:
+    """Smooth a path over `sigma` points, and leave its ends where they are."""
+    margin = int(4 * sigma) + 1
+    extended = np.pad(path, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
+    return ndimage.gaussian_filter1d(extended, sigma, axis=0)[margin:-margin]
+
+
 def tube(path: np.ndarray, radii: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Return the (n, 2) pixels of an image that lie within the radii of a dense path's points."""
-    box = box_around(path, radii.max(), shape)
-    corner = box_corner(box)
+    # The path is cut into straight pieces, which may be longer where the tube is wide.
+    spacing = max(lengths(np.diff(path, axis=0)).max(initial=0), 1e-3)
+    stride = max(1, int(1.5 * np.sqrt(radii.mean()) / spacing))
+    knots = np.append(np.arange(0, len(path), stride), len(path) - 1)
+    reach = int(radii.max() + stride * spacing / 2) + 1
+    pieces_at_once = max(1, PIXELS_AT_ONCE // (2 * reach + 1) ** 2)
 
-    # Drawing a line that is a little too thick is a quick way to find the pixels worth testing.
-    canvas = np.zeros([max(1, side.stop - side.start) for side in box], np.uint8)
-    line_xy = np.rint(path - corner).astype(np.int32)[:, ::-1]
-    line_xy = np.repeat(line_xy, 2, axis=0)  # OpenCV draws nothing for a single point.
-    cv2.polylines(canvas, [line_xy], isClosed=False, color=1, thickness=int(2 * radii.max()) + 3)
-    drawn = np.flatnonzero(canvas.view(bool))
-    pixels = np.column_stack(np.divmod(drawn, canvas.shape[1])) + corner
-    pixels = pixels[(pixels < shape).all(axis=1)]
+    found = []
+    for first in range(0, len(knots) - 1, pieces_at_once):
+        part = knots[first : first + pieces_at_once + 1]
+        found.append(_pixels_around(path[part], radii[part], reach, shape))
+    return np.column_stack(np.divmod(distinct(np.concatenate(found)), shape[1]))
 
-    distances, nearest = KDTree(path).query(pixels)
-    return pixels[distances <= radii[nearest]]
+
+def distinct(pixels: np.ndarray) -> np.ndarray:
+    """Sort indices and drop the repeats. For this, sorting is far quicker than `np.unique`."""
+    pixels = np.sort(pixels)
+    return pixels[np.diff(pixels, prepend=-1) > 0]
+
+
+def _pixels_around(
+    corners: np.ndarray, radii: np.ndarray, reach: int, shape: tuple[int, ...]
+) -> np.ndarray:
+    """Return the flat indices within the radii of a polyline, testing a square around each side."""
+    middles = np.rint((corners[:-1] + corners[1:]) / 2).astype(int)
+    square = np.arange(-reach, reach + 1)
+    # Each of these has the axes (side, row, column).
+    rows = middles[:, :1, None] + square[:, None]
+    cols = middles[:, 1:, None] + square
+    down = (rows - corners[:-1, :1, None]).astype(np.float32)
+    right = (cols - corners[:-1, 1:, None]).astype(np.float32)
+    side_down, side_right = np.diff(corners, axis=0).T[..., None, None].astype(np.float32)
+    first_radii = radii[:-1, None, None].astype(np.float32)
+    last_radii = radii[1:, None, None].astype(np.float32)
+
+    along = (down * side_down + right * side_right) / (side_down**2 + side_right**2 + 1e-9)
+    along = along.clip(0, 1)
+    squared_distances = (down - along * side_down) ** 2 + (right - along * side_right) ** 2
+    is_inside = squared_distances <= (first_radii + along * (last_radii - first_radii)) ** 2
+    is_inside &= (rows >= 0) & (rows < shape[0]) & (cols >= 0) & (cols < shape[1])
+    return (rows * shape[1] + cols)[is_inside]
 
 
 def brush_footprint(

@@ -23,6 +23,11 @@ class Gesture:
     as_joined: bool = False  # A drawn vessel takes the type of the one it joins, and not `label`.
     amount: int = 0  # presses of the key for more or thicker, less those for less or thinner
 
+    @property
+    def drawn_label(self) -> int | None:
+        """The class of a new vessel, or None if it takes that of the vessel that it joins."""
+        return None if self.as_joined else self.label
+
 
 @dataclass(frozen=True)
 class Amount:

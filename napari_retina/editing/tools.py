@@ -3,10 +3,9 @@
 To add one, write a module in `gestures/` that ends with `TOOL = Tool(...)`, and name it here.
 """
 
-from dataclasses import replace
 from importlib import import_module
 
-from napari_retina.editing.tool import Amount, Tool
+from napari_retina.editing.tool import Tool
 
 MODULES = (
     "relabel",
@@ -19,7 +18,9 @@ MODULES = (
     "cut",
     "mark_unknown",
     "width",
+    "fit",
     "remove_specks",
+    "fit_all",
 )
 
 # These draw a new vessel, so they follow "As joined" and the keys for thinner and thicker.
@@ -27,8 +28,7 @@ DRAWING = ("connect", "trace")
 
 
 def _load(module: str) -> Tool:
-    tool = import_module(f"napari_retina.editing.gestures.{module}").TOOL
-    return replace(tool, amount=Amount()) if module in DRAWING else tool
+    return import_module(f"napari_retina.editing.gestures.{module}").TOOL
 
 
 TOOLS: dict[str, Tool] = {tool.name: tool for tool in map(_load, MODULES)}

@@ -3,6 +3,7 @@
 Each type has a graph of its own, in which a crossing with the other type is no junction.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -59,7 +60,14 @@ def trace_centrelines(labels: np.ndarray, label: int, diameter: float) -> list[C
     mask = cv2.compare(labels & label, 0, cv2.CMP_NE)  # type: ignore[call-overload]
     _fill_slits(mask, diameter)
     graph = VesselGraph(Skeleton.of(mask, diameter), diameter)
-    segments = [segment for segment in graph.segments() if len(segment) > 2]
+    return centrelines_of(graph, graph.segments(), mask, labels)
+
+
+def centrelines_of(
+    graph: VesselGraph, segments: Iterable[Segment], mask: np.ndarray, labels: np.ndarray
+) -> list[Centreline]:
+    """Find the centrelines of some segments of the graph of a mask, which is 0 or 255."""
+    segments = [segment for segment in segments if len(segment) > 2]
     if not segments:
         return []
 

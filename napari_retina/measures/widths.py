@@ -50,13 +50,28 @@ class Gauge:
         return sample_profiles(self.image, _pairs(points), _pairs(normals), reaches)
 
 
-class _Sections(NamedTuple):
+class Sections(NamedTuple):
     """The clear cross-sections of some centrelines, in order, and how many each centreline has."""
 
     points: np.ndarray
     normals: np.ndarray
     mask_widths: np.ndarray
     counts: list[int]
+
+
+class Optics(NamedTuple):
+    """A photograph's blur in pixels, and each type's light reflex as a share of its depth."""
+
+    blur: float
+    reflexes: dict[str, float]
+
+
+class SectionReadings(NamedTuple):
+    """For each cross-section: its width or NaN, that width's error, and its middle's offset."""
+
+    widths: np.ndarray
+    errors: np.ndarray
+    middles: np.ndarray
 
 
 class _Groups(NamedTuple):
@@ -74,30 +89,43 @@ def with_photograph_widths(
 
     Also returns the photograph's blur in pixels, which all types share.
     """
-    sections = {name: _clear_sections(lines) for name, lines in centrelines.items() if lines}
-    sections = {name: clear for name, clear in sections.items() if len(clear.points)}
-    if not sections:
+    optics = estimate_optics(centrelines, gauge)
+    if optics is None:
         return centrelines, 0
-    widest = {name: _widest_groups(clear, gauge) for name, clear in sections.items()}
-    blur, reflexes = _estimate_optics(widest)
     read = dict(centrelines)
-    for name, clear in sections.items():
-        sizes = _group_sizes(clear.counts, SECTIONS_IN_GROUP)
-        readings = read_widths(*_average(clear, sizes, gauge), blur, reflexes[name])
-        widths = _steadied_by_shadows(readings, sizes)
-        errors = widths * readings.errors / readings.widths
-        widths[errors > MOST_ERROR * widths] = np.nan
-        read[name] = _with_widths(centrelines[name], widths.repeat(sizes), errors.repeat(sizes))
-    return read, blur
+    for name, reflex in optics.reflexes.items():
+        readings = read_sections(clear_sections(centrelines[name]), gauge, optics.blur, reflex)
+        read[name] = _with_widths(centrelines[name], readings.widths, readings.errors)
+    return read, optics.blur
 
 
-def _clear_sections(centrelines: list[Centreline]) -> _Sections:
+def estimate_optics(centrelines: dict[str, list[Centreline]], gauge: Gauge) -> Optics | None:
+    """Read the optics from the widest vessels of each type that has a clear cross-section."""
+    sections = {name: clear_sections(lines) for name, lines in centrelines.items() if lines}
+    widest = {
+        name: _widest_groups(clear, gauge) for name, clear in sections.items() if len(clear.points)
+    }
+    return _fit_optics(widest) if widest else None
+
+
+def read_sections(sections: Sections, gauge: Gauge, blur: float, reflex: float) -> SectionReadings:
+    """Read one or more cross-sections of vessels of one type. Neighbours share one reading."""
+    sizes = _group_sizes(sections.counts, SECTIONS_IN_GROUP)
+    readings = read_widths(*_average(sections, sizes, gauge), blur, reflex)
+    widths = _steadied_by_shadows(readings, sizes)
+    errors = widths * readings.errors / readings.widths
+    widths[errors > MOST_ERROR * widths] = np.nan
+    return SectionReadings(*(values.repeat(sizes) for values in (widths, errors, readings.middles)))
+
+
+def clear_sections(centrelines: list[Centreline]) -> Sections:
+    """Gather the cross-sections at which the centrelines have a width."""
     mask_widths = np.concatenate([line.widths for line in centrelines])
     is_clear = ~np.isnan(mask_widths)
     points = np.concatenate([line.points for line in centrelines])
     normals = np.concatenate([line.normals for line in centrelines])
     counts = [int(np.count_nonzero(~np.isnan(line.widths))) for line in centrelines]
-    return _Sections(points[is_clear], normals[is_clear], mask_widths[is_clear], counts)
+    return Sections(points[is_clear], normals[is_clear], mask_widths[is_clear], counts)
 
 
 def _group_sizes(counts: list[int], wanted: int) -> np.ndarray:
@@ -110,7 +138,7 @@ def _group_sizes(counts: list[int], wanted: int) -> np.ndarray:
 
 
 def _average(
-    sections: _Sections, sizes: np.ndarray, gauge: Gauge, is_wanted: np.ndarray | None = None
+    sections: Sections, sizes: np.ndarray, gauge: Gauge, is_wanted: np.ndarray | None = None
 ) -> _Groups:
     """Average the profiles in each group of cross-sections, or in the wanted groups only."""
     if is_wanted is None:
@@ -128,7 +156,7 @@ def _group_means(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return (sums.T / sizes).T
 
 
-def _widest_groups(sections: _Sections, gauge: Gauge) -> _Groups:
+def _widest_groups(sections: Sections, gauge: Gauge) -> _Groups:
     """Average long parts of the widest vessels, as only they show blur, reflex and width apart."""
     sizes = _group_sizes(sections.counts, SECTIONS_IN_LONG_GROUP)
     is_long = sizes >= min(sizes.max(), SECTIONS_IN_LONG_GROUP / 2)
@@ -138,8 +166,7 @@ def _widest_groups(sections: _Sections, gauge: Gauge) -> _Groups:
     return _average(sections, sizes, gauge, is_wanted & is_long)
 
 
-def _estimate_optics(groups: dict[str, _Groups]) -> tuple[float, dict[str, float]]:
-    """Read the photograph's blur in pixels, and each type's reflex as a share of its depth."""
+def _fit_optics(groups: dict[str, _Groups]) -> Optics:
     profiles, reaches, rough_widths = map(np.concatenate, zip(*groups.values(), strict=True))
     types = np.repeat(list(groups), [len(of_type.reaches) for of_type in groups.values()])
     free = read_widths(profiles, reaches, rough_widths)
@@ -160,7 +187,7 @@ def _estimate_optics(groups: dict[str, _Groups]) -> tuple[float, dict[str, float
     readings = read_widths(profiles, reaches, rough_widths, reflex=usual)
     is_read = ~np.isnan(readings.widths)
     blurs = readings.blurs[is_read] if is_read.any() else readings.blurs
-    return float(np.percentile(blurs, BLUR_PERCENTILE)), reflexes
+    return Optics(float(np.percentile(blurs, BLUR_PERCENTILE)), reflexes)
 
 
 def _steadied_by_shadows(readings: Readings, sizes: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ FORMAT_VERSION = 2  # Each version so far only adds choices, so earlier files ne
 METADATA_KEY = "napari_retina"
 MOST_SHRINKING = 2.5  # A photograph shrinks by more only to stay within `largest_diameter`.
 
-Task = Literal["vessels", "landmarks"]
+Task = Literal["vessels", "landmarks", "tracing"]
 
 
 class Record(BaseModel):
@@ -37,7 +37,7 @@ class Design(Record):
     diameter: int = Field(ge=64, le=4096)
     largest_diameter: int | None = Field(default=None, le=4096)
     # The network has one output for each class, in this order.
-    classes: tuple[Literal["artery", "vein", "vessel", "disc", "fovea"], ...]
+    classes: tuple[Literal["artery", "vein", "vessel", "disc", "fovea", "centreline"], ...]
     threshold: float = Field(default=0.5, gt=0, lt=1)
     crossing_threshold: float = Field(default=0.6, gt=0, le=1)
     # Without a window, the network sees the whole frame at once.
@@ -62,7 +62,9 @@ class Design(Record):
 
     @property
     def task(self) -> Task:
-        """Whether the model labels vessels, or finds the disc and the fovea."""
+        """Whether the model labels vessels, finds the disc and the fovea, or follows clicks."""
+        if "centreline" in self.classes:
+            return "tracing"
         return "landmarks" if "disc" in self.classes else "vessels"
 
     @property
@@ -102,7 +104,7 @@ class ModelCard(Record):
 
     @property
     def task(self) -> Task:
-        """Whether the model labels vessels, or finds the disc and the fovea."""
+        """Whether the model labels vessels, finds the disc and the fovea, or follows clicks."""
         return self.design.task
 
     @property

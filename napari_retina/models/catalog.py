@@ -9,6 +9,7 @@ from napari_retina.models.networks import ARCHITECTURES
 WEIGHTS = Path(__file__).parent / "weights"
 DEFAULT_MODEL = "compact"
 LANDMARK_MODEL = WEIGHTS / "landmarks.safetensors"
+TRACER_MODEL = WEIGHTS / "tracer.safetensors"
 
 # An architecture is offered to users once it has a weights file of its own name.
 SHIPPED_MODELS = {

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from napari_retina.editing.draw import draw_vessel, join_ends
+from napari_retina.editing.draw import draw_vessel
 from napari_retina.editing.edit import Edit, Point
 from napari_retina.editing.evidence import DIRECTIONS, sample
+from napari_retina.editing.joins import join_at
 from napari_retina.editing.marching import (
     TravelTimes,
     labelled_in,
@@ -16,19 +17,22 @@ from napari_retina.editing.marching import (
     snap_to_centreline,
     vesselness,
 )
+from napari_retina.editing.recolour import check_type
 from napari_retina.editing.scene import Scene
 from napari_retina.editing.strokes import lengths
-from napari_retina.editing.tool import Tool
-from napari_retina.vessels.classes import UNKNOWN
+from napari_retina.editing.tool import Amount, Tool
+from napari_retina.editing.tracing import follow, joined
 from napari_retina.vessels.skeleton import box_around, box_corner
 
 REACH = 90  # frame pixels to either side of the click
-FAINTEST_VESSEL = 0.25  # vesselness that is just worth following
+FAINTEST_VESSEL = 0.28  # vesselness that is just worth following
+LEAST_SURE = 0.62  # the tracer's probability that is just worth following
+JOIN_WORTH = 2  # frame pixels of certain centreline that reaching a labelled vessel is worth
 NO_VESSEL = 0.05  # vesselness below which a click has hit nothing
 
 # These are the frame pixels of background that are worth bridging to reach a labelled vessel. Most
 # missed vessels join their tree at one end only, so a second join must be nearly free.
-FIRST_JOIN_GAP = 6
+FIRST_JOIN_GAP = 3
 SECOND_JOIN_GAP = 0.5
 
 
@@ -43,7 +47,7 @@ class _Ends(NamedTuple):
         return self.joined if self.gap < widest_gap else self.free
 
 
-def connect(scene: Scene, point: Point, label: int = UNKNOWN) -> Edit:
+def connect(scene: Scene, point: Point, label: int | None = None, thicker: int = 0) -> Edit:
     """Draw the unlabelled vessel at a point, and join it to its tree.
 
     The vessel is followed both ways by fast marching, until it fades or meets a labelled vessel,
@@ -55,8 +59,10 @@ def connect(scene: Scene, point: Point, label: int = UNKNOWN) -> Edit:
         The photograph and its labels.
     point : (float, float)
         The (row, column) of a click on the missed vessel, in the photograph's pixels.
-    label : {ARTERY, VEIN, UNKNOWN}
-        The type to give if the vessel joins no artery or vein. Otherwise it takes their type.
+    label : {ARTERY, VEIN, UNKNOWN}, optional
+        The type to give. By default it is that of the vessel that it joins, as for `trace`.
+    thicker : int
+        Steps by which to draw it thicker than the photograph shows, or thinner if negative.
 
     Returns
     -------
@@ -74,6 +80,8 @@ def connect(scene: Scene, point: Point, label: int = UNKNOWN) -> Edit:
     >>> len(edit) > 200
     True
     """
+    if label is not None:
+        check_type(label)
     if not scene.contains(point):
         return Edit()
     evidence = scene.evidence
@@ -92,8 +100,20 @@ def connect(scene: Scene, point: Point, label: int = UNKNOWN) -> Edit:
     first, second = _find_ends(travel.times, walls, pixels_in(box), start, direction)
     if np.array_equal(first, second):
         return Edit()
-    centreline = np.vstack([travel.path_from(first), travel.path_from(second)[::-1]])
-    return draw_vessel(scene, join_ends(scene, centreline), label)
+    behind, ahead = (_while_it_shows(scene, start, end) for end in (first, second))
+    return draw_vessel(scene, joined([behind[::-1], ahead]), label, thicker)
+
+
+def _while_it_shows(scene: Scene, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Follow the vessel towards an end, as far as the tracer is sure of it.
+
+    The line filters that chose the end also answer to the choroid and to nerve fibres.
+    """
+    points, probabilities = follow(scene, np.array([start, end]))
+    worth = np.cumsum(probabilities - LEAST_SURE)
+    if join_at(scene, scene.evidence.to_native(points[-1])):
+        worth[-1] += JOIN_WORTH
+    return points[: worth.argmax() + 1]
 
 
 def _find_ends(
@@ -130,6 +150,9 @@ TOOL = Tool(
     name="connect",
     key="J",
     help="Click a missed vessel to draw it and join it to its tree.",
-    edit=lambda scene, gesture: connect(scene, gesture.points[0], gesture.label),
+    edit=lambda scene, gesture: connect(
+        scene, gesture.points[0], gesture.drawn_label, gesture.amount
+    ),
+    amount=Amount(),
     nothing_to_do="No unlabelled vessel shows here. Trace can draw one between two clicks.",
 )

@@ -59,13 +59,14 @@ def relabel(scene: Scene, point: Point, label: int, scope: Scope = "vessel") -> 
     if cell is None:
         return Edit()
     follower = Follower(scene, cell, label)
-    walks = _walks_in_scope(follower, scope)
+    walks = walks_in_scope(follower, scope)
     cells = np.array(cells_along(walk.piece for walk in walks))
     segments = dict.fromkeys(walk.arm.segment for walk in walks)
     return recolour(scene, segments, label, only=cells, leaning=follower.leaning)
 
 
-def _walks_in_scope(follower: Follower, scope: Scope) -> list[Walk]:
+def walks_in_scope(follower: Follower, scope: Scope) -> list[Walk]:
+    """Follow a clicked vessel as far as a scope reaches."""
     if scope == "segment":
         return follower.along_segment()
     if scope == "vessel":

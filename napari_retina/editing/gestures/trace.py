@@ -1,23 +1,24 @@
 """Two or more clicks draw the vessel between them."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from napari_retina.editing.draw import draw_vessel
 from napari_retina.editing.edit import Edit, Point
-from napari_retina.editing.marching import path_between, snap_to_centreline
+from napari_retina.editing.recolour import check_type
 from napari_retina.editing.scene import Scene
-from napari_retina.editing.tool import Tool
-from napari_retina.vessels.classes import UNKNOWN
+from napari_retina.editing.tool import Amount, Tool
+from napari_retina.editing.tracing import centreline_through
 
 
-def trace(scene: Scene, points: Sequence[Point], label: int = UNKNOWN) -> Edit:
+def trace(
+    scene: Scene, points: Sequence[Point], label: int | None = None, thicker: int = 0
+) -> Edit:
     """Trace a missed vessel through two or more points, and draw it.
 
-    The path follows the photograph by fast marching, and the width is the full width at half depth
-    of its cross-section. Where it crosses a vessel of the other type, it makes a crossing.
+    A small network finds the vessel between the points, and its width is read from the photograph.
+    It tapers away from its parent. Where it crosses the other type, it makes a crossing.
 
     Parameters
     ----------
@@ -26,8 +27,11 @@ def trace(scene: Scene, points: Sequence[Point], label: int = UNKNOWN) -> Edit:
     points : sequence of (float, float)
         The (row, column) of one end, of any points on the way, and of the other end, in the
         photograph's pixels.
-    label : {ARTERY, VEIN, UNKNOWN}
-        The type to give if the vessel joins no artery or vein. Otherwise it takes their type.
+    label : {ARTERY, VEIN, UNKNOWN}, optional
+        The type to give. By default it is that of the artery or vein that it joins. If it joins
+        none, it is the type that the model clearly prefers there, or else unknown.
+    thicker : int
+        Steps by which to draw it thicker than the photograph shows, or thinner if negative.
 
     Returns
     -------
@@ -45,20 +49,21 @@ def trace(scene: Scene, points: Sequence[Point], label: int = UNKNOWN) -> Edit:
     >>> np.unique(edit.values).tolist()
     [2]
     """
+    if label is not None:
+        check_type(label)
     if len(points) < 2 or not any(scene.contains(point) for point in points):
         return Edit()
-    evidence = scene.evidence
-    clicks = evidence.to_frame(np.reshape(points, (-1, 2)))
-    stops = [snap_to_centreline(evidence, click) for click in clicks]
-    legs = [path_between(scene, start, end) for start, end in pairwise(stops)]
-    return draw_vessel(scene, np.vstack(legs), label)
+    clicks = scene.evidence.to_frame(np.reshape(points, (-1, 2)))
+    clicks = clicks.clip(0, np.subtract(scene.evidence.frame.shape, 1))
+    return draw_vessel(scene, centreline_through(scene, clicks), label, thicker)
 
 
 TOOL = Tool(
     name="trace",
     key="T",
     help="Click both ends of a missed vessel. Shift+click adds points on the way.",
-    edit=lambda scene, gesture: trace(scene, gesture.points, gesture.label),
+    edit=lambda scene, gesture: trace(scene, gesture.points, gesture.drawn_label, gesture.amount),
     mouse="clicks",
+    amount=Amount(),
     next_click="Click the far end. Shift+click adds a point on the way; Esc cancels.",
 )

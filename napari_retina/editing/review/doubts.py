@@ -1,20 +1,23 @@
 """A doubt is a place where the labels may be wrong, with a fix to propose."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from napari_retina.editing.edit import Edit
 from napari_retina.vessels.classes import BACKGROUND
+from napari_retina.vessels.junctions import Segment
 
-# Each kind of doubt suspects one mistake: a wrong type, a false vessel or a missing one. The kinds
-# are also inputs of the network in error_probability.json, in this order.
+# Each kind of doubt suspects one mistake: a wrong type, a wrong width, a false vessel or a missing
+# one.
 KINDS = {
     "type change": "type",
     "mixed branch": "type",
     "same-type crossing": "type",
     "low confidence": "type",
+    "mottled vessel": "type",
+    "too wide": "width",
     "island": "false",
     "gap": "missing",
     "faint vessel": "missing",
@@ -41,6 +44,10 @@ class Doubt:
         The type that is doubted, or background if the doubt is not about a type.
     opposing_length : float
         The length in pixels of the centreline that speaks against that type.
+    segments : sequence of Segment
+        The labelled segments that the fix changes.
+    excess_width : float
+        The pixels by which they are wider than the photograph shows, if that is the doubt.
     """
 
     kind: str
@@ -49,6 +56,8 @@ class Doubt:
     fix: Callable[[], Edit]
     present_type: int = BACKGROUND
     opposing_length: float = 0
+    segments: Sequence[Segment] = ()
+    excess_width: float = 0
 
     @property
     def place(self) -> np.ndarray:

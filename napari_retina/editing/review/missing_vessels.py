@@ -5,17 +5,13 @@ from functools import partial
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
-from napari_retina.editing.draw import draw_vessel, join_ends
 from napari_retina.editing.edit import Edit
-from napari_retina.editing.evidence import Evidence
 from napari_retina.editing.gestures.trace import trace
 from napari_retina.editing.review.doubts import SHORTEST, Doubt
 from napari_retina.editing.scene import Scene
 from napari_retina.editing.strokes import evenly_spaced
-from napari_retina.vessels.classes import ARTERY, UNKNOWN, VEIN
 from napari_retina.vessels.graph import VesselGraph
 from napari_retina.vessels.junctions import Arm, Segment, angle, cells_along
 from napari_retina.vessels.skeleton import Skeleton
@@ -25,6 +21,7 @@ SHARPEST_TURN = 0.6  # radians between a tip's direction and the way across a ga
 FACING_ANGLE = 0.7  # radians within which two tips point at each other
 FACING_BONUS = 2.5  # a tip that points back counts as this many times nearer
 FAINTEST = 0.1  # vessel probability from which a line is worth a look
+LONGEST_LEG = 0.06  # between two points of a trace, as a share of the diameter
 
 
 def gaps(scene: Scene, segments: list[Segment]) -> Iterator[Doubt]:
@@ -78,16 +75,10 @@ def faint_vessels(scene: Scene) -> Iterator[Doubt]:
         cells = cells_along(vessel)
         if len(cells) >= SHORTEST * graph.cells_across:
             line = evidence.to_native(graph.skeleton.centres(cells))
-            fix = partial(_draw_line, scene, line, _likelier_type(evidence, line))
-            yield Doubt("faint vessel", "draw it", line, fix)
+            yield Doubt("faint vessel", "draw it", line, partial(_draw_along, scene, line))
 
 
-def _likelier_type(evidence: Evidence, line: np.ndarray) -> int:
-    if not evidence.has_type_probabilities:
-        return UNKNOWN
-    return ARTERY if evidence.type_margin(ARTERY, line).mean() > 0 else VEIN
-
-
-def _draw_line(scene: Scene, line: np.ndarray, label: int) -> Edit:
-    centreline = gaussian_filter1d(scene.evidence.to_frame(line), 1.5, axis=0, mode="nearest")
-    return draw_vessel(scene, join_ends(scene, centreline), label)
+def _draw_along(scene: Scene, line: np.ndarray) -> Edit:
+    """Trace a line, with a point on the way wherever it is long."""
+    stops = evenly_spaced(line, LONGEST_LEG * scene.graph.diameter)
+    return trace(scene, [tuple(stop) for stop in stops])

@@ -1,19 +1,25 @@
 """Ranking the doubtful places, so that a grader's first clicks go to real mistakes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from napari_retina.editing.evidence import sample
+from napari_retina.editing.edit import Edit
 from napari_retina.editing.review.disagreements import find_disagreements
-from napari_retina.editing.review.doubts import KINDS, SHORTEST, Doubt
-from napari_retina.editing.review.error_probability import DoubtFeatures, error_probability
+from napari_retina.editing.review.doubts import KINDS, Doubt
+from napari_retina.editing.review.features import DoubtFeatures
+from napari_retina.editing.review.forecast import forecast
 from napari_retina.editing.review.search import find_doubts
 from napari_retina.editing.scene import Scene
-from napari_retina.vessels.classes import BACKGROUND
+from napari_retina.errors import RetinaError
 
+LEAST_PROBABILITY = 0.65
+MOST_ITEMS = 10
+# A retina has a few hundred segments, and a few thousand with every capillary labelled.
+MOST_FORKS = 5000
+MOST_UNDONE = 0.25  # A fix may touch this share of pixels that a person has already changed.
 SAME_PLACE = 0.008  # distance, as a share of the field of view's diameter
 
 Dismissal = tuple[str, float, float]  # the kind, row and column of a doubt
@@ -21,10 +27,11 @@ Dismissal = tuple[str, float, float]  # the kind, row and column of a doubt
 
 @dataclass(frozen=True, eq=False)
 class ReviewItem:
-    """A doubt, and the probability that it is a real mistake."""
+    """A doubt, the probability that its fix helps, and the wrong pixels that it should remove."""
 
     doubt: Doubt
     error_probability: float
+    expected_gain: float
 
     @property
     def dismissal(self) -> Dismissal:
@@ -38,8 +45,10 @@ def review(
     dismissed: Iterable[Dismissal] = (),
     second_reader: np.ndarray | None = None,
     pause: Callable[[], object] = lambda: None,
+    least_probability: float | None = None,
+    most_items: int = MOST_ITEMS,
 ) -> list[ReviewItem]:
-    """List the places where the labels are likely to be wrong, each with a fix.
+    """List a few fixes that are probably right, with those that should gain most first.
 
     If the scene has a prediction, the list also holds faint vessels and types of which the model is
     unsure, and it never proposes to undo a correction.
@@ -55,13 +64,23 @@ def review(
     pause : callable, optional
         Is called often, so that a caller on another thread can hold up the work, or stop it by
         raising an exception.
+    least_probability : float, optional
+        A fix is listed if the probability that it helps is at least this. The default is 0.65 with
+        a prediction of the types. Without one, little is that sure, so the default is 0.
+    most_items : int
+        The longest that the list may be, besides a second reader's items.
 
     Returns
     -------
     list of ReviewItem
-        The likeliest mistake comes first. Each item has an `error_probability` from 0 to 1, and a
+        Each item has an `error_probability` from 0 to 1, an `expected_gain` in pixels, and a
         `doubt` with its `kind`, its `place` as (row, column) in the photograph's pixels, a
         `proposal` in words, and `fix()`, which returns the `Edit`.
+
+    Raises
+    ------
+    RetinaError
+        If the labels have over 5,000 forks, which no retina has.
 
     Examples
     --------
@@ -77,34 +96,50 @@ def review(
     >>> retina.review(scene, dismissed=[item.dismissal])
     []
     """
+    if np.count_nonzero(np.bitwise_count(scene.graph.skeleton.links) > 2) > MOST_FORKS:
+        raise RetinaError("the labels fork too often to be vessels, so they are not reviewed")
+    if least_probability is None:
+        least_probability = LEAST_PROBABILITY if scene.evidence.has_type_probabilities else 0
     features = DoubtFeatures(scene)
-    items = []
+    dismissed = list(dismissed)
+
+    theirs = []
+    if second_reader is not None:
+        doubts = find_disagreements(scene, second_reader)
+        theirs = [ReviewItem(doubt, 1, features.area(doubt)) for doubt in doubts]
+        theirs.sort(key=lambda item: item.expected_gain, reverse=True)
+
+    ours = []
     for doubt in find_doubts(scene):
         pause()
-        if not _would_undo_correction(scene, doubt):
-            items.append(ReviewItem(doubt, error_probability(features.of(doubt))))
-    items.sort(key=lambda item: item.error_probability, reverse=True)
+        probability, gain_per_pixel = forecast(features.group(doubt), features.of(doubt))
+        if probability >= least_probability:
+            ours.append(ReviewItem(doubt, probability, gain_per_pixel * features.area(doubt)))
+    # Among fixes that should gain nothing, a small one is no better than a large one.
+    ours.sort(key=lambda item: (max(item.expected_gain, 0), item.error_probability), reverse=True)
 
-    if second_reader is not None:
-        disagreements = list(find_disagreements(scene, second_reader))
-        disagreements.sort(key=lambda doubt: len(doubt.line), reverse=True)
-        items = [ReviewItem(doubt, 1) for doubt in disagreements] + items
-
-    return _one_to_a_place(items, list(dismissed), SAME_PLACE * scene.graph.diameter, pause)
+    listed = []
+    own_count = 0
+    for item in _one_to_a_place(theirs + ours, dismissed, SAME_PLACE * scene.graph.diameter):
+        pause()
+        if item.doubt.kind not in KINDS:
+            listed.append(item)
+        elif own_count < most_items and _is_worth_proposing(scene, item.doubt.fix()):
+            listed.append(item)
+            own_count += 1
+    return listed
 
 
 def _one_to_a_place(
-    items: list[ReviewItem], dismissed: list[Dismissal], reach: float, pause: Callable[[], object]
-) -> list[ReviewItem]:
+    items: list[ReviewItem], dismissed: list[Dismissal], reach: float
+) -> Iterator[ReviewItem]:
     """Drop the items that were dismissed, and those that mostly repeat an earlier item.
 
     Several kinds of doubt often suspect the same mistake at one place. A dismissed item still
     covers its place, so that the next kind does not come up in its stead.
     """
-    kept = []
     covered: set[tuple[str, float, float]] = set()
     for item in items:
-        pause()
         mistake = _suspected_mistake(item.doubt.kind)
         grid_positions = item.doubt.line // (2 * reach)
         squares = {(mistake, row, col) for row, col in grid_positions.tolist()}
@@ -112,8 +147,7 @@ def _one_to_a_place(
             continue
         covered |= squares
         if not _is_dismissed(item.doubt, dismissed, reach):
-            kept.append(item)
-    return kept
+            yield item
 
 
 def _is_dismissed(doubt: Doubt, dismissed: list[Dismissal], reach: float) -> bool:
@@ -126,24 +160,15 @@ def _is_dismissed(doubt: Doubt, dismissed: list[Dismissal], reach: float) -> boo
     return distances.min() < reach
 
 
-def _would_undo_correction(scene: Scene, doubt: Doubt) -> bool:
-    """Tell whether a doubt's fix would take back what a person changed in the prediction."""
-    if scene.evidence.predicted_labels is None:
-        return False
-    predicted = sample(scene.evidence.predicted_labels, doubt.line)
-    present = sample(scene.labels, doubt.line)
-    mistake = _suspected_mistake(doubt.kind)
-    if mistake == "type":
-        is_corrected = (predicted != BACKGROUND) & (predicted != present)
-    elif mistake == "missing":
-        is_corrected = predicted > present
-    else:
-        is_corrected = predicted == BACKGROUND
-    # A long fix may run over a whole correction and beyond, so the limit does not grow with it.
-    limit = min(len(doubt.line) / 2, SHORTEST * scene.graph.cells_across)
-    return bool(is_corrected.sum() > limit)
+def _is_worth_proposing(scene: Scene, fix: Edit) -> bool:
+    """Tell whether a fix changes something, and takes back nothing that a person has corrected."""
+    predicted = scene.evidence.predicted_labels
+    if not len(fix) or predicted is None:
+        return bool(len(fix))
+    where = (fix.rows, fix.cols)
+    return np.mean(scene.labels[where] != predicted[where]) <= MOST_UNDONE
 
 
 def _suspected_mistake(kind: str) -> str:
-    """Return "type", "false" or "missing". A second reader's doubts form a group of their own."""
+    """Return what a kind of doubt suspects. A second reader's doubts form a group of their own."""
     return KINDS.get(kind, kind)

@@ -5,7 +5,7 @@ from functools import partial
 
 from napari_retina.editing.gestures.remove import island_of
 from napari_retina.editing.recolour import recolour
-from napari_retina.editing.review import missing_vessels, wrong_types
+from napari_retina.editing.review import missing_vessels, wrong_types, wrong_widths
 from napari_retina.editing.review.doubts import SHORTEST, Doubt
 from napari_retina.editing.scene import Scene
 from napari_retina.vessels.classes import BACKGROUND
@@ -16,12 +16,15 @@ def find_doubts(scene: Scene) -> Iterator[Doubt]:
     """Yield every doubt about a scene, unranked. Several may point at one place."""
     graph = scene.graph
     segments = list(graph.segments())
-    for vessel in graph.vessels():
+    vessels = list(graph.vessels())
+    yield from wrong_widths.too_wide(scene, vessels)
+    for vessel in vessels:
         yield from wrong_types.type_changes(scene, vessel)
     for segment in segments:
         if len(segment) >= SHORTEST * graph.cells_across:
             yield from _island(scene, segment)
             yield from wrong_types.low_confidence(scene, segment)
+            yield from wrong_types.mottled(scene, segment)
     for junction in graph.junctions_of(segments):
         # On the disc, arteries and veins lie over each other too closely to judge a junction.
         if not graph.is_on_disc(junction.arms[0]):
@@ -39,4 +42,10 @@ def _island(scene: Scene, segment: Segment) -> Iterator[Doubt]:
     longest = max(island, key=lambda part: (len(part), part.cells))
     if segment is longest:
         line = scene.graph.skeleton.centres(segment.cells)
-        yield Doubt("island", "remove it", line, partial(recolour, scene, island, BACKGROUND))
+        yield Doubt(
+            "island",
+            "remove it",
+            line,
+            partial(recolour, scene, island, BACKGROUND),
+            segments=island,
+        )

@@ -58,6 +58,20 @@ def low_confidence(scene: Scene, segment: Segment) -> Iterator[Doubt]:
         yield _doubt_type(scene, "low confidence", run, opposing_cells=0)
 
 
+def mottled(scene: Scene, segment: Segment) -> Iterator[Doubt]:
+    """Doubt the rarer type in a segment that has both, be it in patches or as a crossing."""
+    first, last = segment.ends
+    # A crossing at either end belongs to the junction there.
+    inner = segment.cells[2 * first.reach : len(segment) - 2 * last.reach]
+    classes = scene.classes(inner)
+    for label in TYPES:
+        doubted = np.count_nonzero(classes & label)
+        opposing = np.count_nonzero(classes & opposite_type(label))
+        if SHORTEST * scene.graph.cells_across / 3 <= doubted <= opposing:
+            run = _Run(label, segment.cells, [segment])
+            yield _doubt_type(scene, "mottled vessel", run, opposing)
+
+
 def mixed_branches(scene: Scene, junction: Junction) -> Iterator[Doubt]:
     """Doubt each artery that branches off a vein, and each vein that branches off an artery."""
     for arm, parent in junction.parents.items():
@@ -122,4 +136,5 @@ def _doubt_type(scene: Scene, kind: str, run: _Run, opposing_cells: int) -> Doub
         fix=partial(recolour, scene, run.segments, new_type),
         present_type=run.label,
         opposing_length=opposing_cells * skeleton.step,
+        segments=run.segments,
     )

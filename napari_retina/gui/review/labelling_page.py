@@ -60,7 +60,7 @@ class LabellingPage(QWidget):
             return "Looking for likely mistakes…"
         if not items:
             return "There is no fix to propose. N goes to the parts not yet seen."
-        return f"{len(items)} to look at, each with its chance of helping."
+        return f"{len(items)} to look at, the largest first, each with its chance of helping."
 
     def _show_share_seen(self) -> None:
         coverage = self.reviewer.seen.coverage
