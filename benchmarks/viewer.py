@@ -39,6 +39,7 @@ CASES = [  # Each is a tool with its scope and its amount.
     ("width", "vessel", 2),
     ("width", "downstream", -2),
     ("faint vessels", "segment", 3),
+    ("fit", "vessel", 0),
     ("cut", "segment", 0),
     ("mark unknown", "segment", 0),
 ]
