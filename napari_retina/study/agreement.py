@@ -71,8 +71,8 @@ class Agreement:
             bias, *limits = bland_altman(*both.T)
             rows.append((name, len(both), "ICC(2,1)", *icc(both), *bias, *limits))
         for name in AGREEMENT:
-            scores = self.pairs[name]
-            rows.append((name, scores.count(), "mean", *mean_of(scores), *UNKNOWN, np.nan, np.nan))
+            count, mean = self.pairs[name].count(), np.clip(mean_of(self.pairs[name]), 0, 1)
+            rows.append((name, count, "mean", *mean, *UNKNOWN, np.nan, np.nan))
         return pd.DataFrame(rows, columns=SUMMARY_COLUMNS)
 
     def plot(self, measure: str) -> Plot:

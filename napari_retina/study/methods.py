@@ -1,5 +1,6 @@
 """The study's methods as a paragraph for a paper, from what its rows say was done."""
 
+import re
 from collections import Counter
 from importlib.metadata import version
 
@@ -48,8 +49,9 @@ def methods(
     agreement: Agreement | None,
 ) -> str:
     measured = table[table["status"] == "ok"]
+    patients = f", of {eyes['patient'].nunique():,} patients" if len(eyes) else ""
     sentences = [
-        f"Fundus photographs (n = {len(table):,}) were analysed with napari-retina "
+        f"Fundus photographs (n = {len(table):,}{patients}) were analysed with napari-retina "
         f"{version('napari-retina')} (analysis code {code_version()[:8]}; PyTorch "
         f"{version('torch')}, NumPy {version('numpy')}, scikit-image {version('scikit-image')}).",
         *_models(project, options, measured),
@@ -87,7 +89,9 @@ def _models(project: Project, options: Options, measured: pd.DataFrame) -> list[
     segmentation, described = options.segmentation([project]), []
     for model in segmentation.models:
         card, checksum = read_card(model_path(model)), model_id(model).sha256[:12]
-        sets = ", ".join(dict.fromkeys(one.name for one in card.training_data))
+        # A set may be called "IDRiD, model-labelled".
+        names = (re.sub(", (.*)", r" [\1]", one.name) for one in card.training_data)
+        sets = ", ".join(dict.fromkeys(names))
         described.append(f"{card.name} (SHA-256 {checksum}; trained on {sets})")
     flips = ", averaged over four mirror images" if segmentation.flips else ""
     sentences = [

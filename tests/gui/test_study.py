@@ -13,7 +13,7 @@ from napari_retina.progress import ignore_progress
 from napari_retina.project.scale import use_sizes
 from tests.gui.driver import CONTROL, LEFT, PLAIN, SHIFT
 from tests.gui.test_folder import SPOT, key, open_folder, settle
-from tests.projects import correct, own_labels, swapped, variant
+from tests.projects import correct, own_labels, rows_of, swapped, variant
 from tests.studies import PATTERN
 
 FIRST, SECOND, DARK = "007/v1/OS_1.png", "007/v2/OS_1.png", "008/v1/OD_1.png"
@@ -156,6 +156,10 @@ def test_a_second_grader_is_blind_and_is_then_compared(window, dock, photos, lab
     (pair,) = page.agreement.pairs.itertuples()
     assert pair.avr_second != pair.avr_first == retina.analyse(photos / SECOND).row["avr"]
     assert pair.av_accuracy < 0.01
+    gui.answer_file_dialog(tmp_path / "agreement.csv")
+    press(gui, "Export agreement")
+    bias = float(rows_of(tmp_path / "agreement.csv")[0]["bias"])
+    assert bias == pytest.approx(pair.avr_second - pair.avr_first, 1e-4)
     gui.answer_file_dialog(tmp_path / "study.html")
     press(gui, "Study report")
     assert "A second reading of 1 photograph" in (tmp_path / "study.html").read_text("utf-8")

@@ -65,6 +65,7 @@ class GradersPage(widgets.Page):
         self.summary.currentItemChanged.connect(self._show_plot)
         self.plot.chosen.connect(self._open)
         workspace.project_changed.connect(self._start_over)
+        live.updated.connect(self._on_updated)
         self._start_over()
 
     def showEvent(self, event: QShowEvent | None) -> None:
@@ -119,21 +120,32 @@ class GradersPage(widgets.Page):
         if folder:
             self._compare(folder)
 
-    def _compare(self, other: Project | Path) -> None:
+    def _compare(self, other: Project | Path, export: Path | None = None) -> None:
         project, options = self.workspace.require_project(), self.live.options()
         self.workspace.require_saved()
 
         def run(progress: Progress) -> Agreement:
             return study_of(project, options).agreement(other, progress=progress)
 
-        self.task.start(run, partial(self._show, other))
+        def finish(agreement: Agreement) -> None:
+            self._show(other, agreement)
+            if export:
+                self.workspace.say(
+                    "\n".join([f"Exported {export.name}.", *agreement.write(export)])
+                )
+
+        self.task.start(run, finish)
+
+    def _on_updated(self, is_for_an_edit: bool) -> None:
+        if self.agreement and (is_for_an_edit or self.live.study is None):
+            self.notes.setText("The study has changed since this comparison. Click Compare again.")
 
     def _show(self, other: Project | Path, agreement: Agreement) -> None:
         self.agreement, self.exports.other_grader = agreement, other
         widgets.fill_table(self.summary, agreement.lines())
         for column in range(len(HEADINGS)):
             self.summary.resizeColumnToContents(column)
-        self.summary.setColumnWidth(0, 130)
+        self.summary.setColumnWidth(0, min(250, self.summary.columnWidth(0)))
         self.summary.setCurrentItem(self.summary.topLevelItem(0))
         lines = agreement.report.lines()
         self.notes.setText(". ".join([f"{len(agreement.pairs)} compared", *lines[:3]]) + ".")
@@ -152,8 +164,8 @@ class GradersPage(widgets.Page):
             self.graders.walker.go_to(self.agreement.pairs["file"].iloc[point])
 
     def _export(self) -> None:
-        if self.agreement is None:
-            raise RetinaError("Click Compare first.")
+        """It compares again, so that the file is never out of date."""
+        other = self.exports.other_grader or self._theirs()
         path = ask_for_destination(self.workspace, "Export", "agreement.xlsx", TABLE_SUFFIXES)
         if path:
-            self.workspace.say("\n".join([f"Exported {path.name}.", *self.agreement.write(path)]))
+            self._compare(other, path)

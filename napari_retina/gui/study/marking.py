@@ -123,10 +123,14 @@ class ReasonPrompt(QWidget):
         walker.found_ungradable.connect(self._ask)
         walker.folder.row_changed.connect(self._close_if_settled)
         walker.workspace.project_changed.connect(self.hide)
+        walker.workspace.quitting.connect(self._take_what_is_typed)
         self.hide()
 
+    def _take_what_is_typed(self) -> None:
+        self._answer(self.line.text())
+
     def _ask(self, name: str) -> None:
-        self._answer(self.line.text())  # What was typed without Enter is for the last one.
+        self._take_what_is_typed()  # That is for the last one.
         self.name = name
         self.question.setText(f"Why is {name} ungradable?")
         self.reasons.setCurrentIndex(-1)
