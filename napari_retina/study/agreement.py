@@ -27,6 +27,7 @@ from napari_retina.study.dictionary import title_of
 from napari_retina.study.files import sheet_of, write_sheets
 from napari_retina.study.plots import Plot, bland_altman_plot
 from napari_retina.study.statistics import UNKNOWN, bland_altman, icc, mean_of
+from napari_retina.study.table import notes_on_scale
 
 # The areas stand for the labels, since an intraclass correlation needs a figure from each grader.
 AREAS = ("artery_field_density_share", "vein_field_density_share")
@@ -133,6 +134,11 @@ def measure_agreement(
             f"in {same} of {len(pairs)} photographs the labels are identical, as when both accept "
             "the model's unchanged; that raises the agreement"
         )
+    if notes_on_scale(pairs.rename(columns=lambda name: name.removesuffix("_first"))):
+        report.notes.append(
+            "the photographs differ in scale, which raises the ICC of CRAE and CRVE in pixels; "
+            "give pixel sizes"
+        )
     patients = pairs["patient"][pairs["patient"] != ""]
     if patients.duplicated().any():
         report.notes.append(
@@ -185,4 +191,9 @@ def _pair(analyses: tuple[Analysis, Analysis]) -> Row:
         for name in COMPARED
         for grader, row in rows.items()
     }
-    return figures | scores | {"labels_first": rows["first"]["labels"] or ""}
+    diameter = first.result("description")["field_diameter"]
+    return (
+        figures
+        | scores
+        | {"field_diameter": diameter, "labels_first": rows["first"]["labels"] or ""}
+    )

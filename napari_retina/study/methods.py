@@ -18,8 +18,8 @@ from napari_retina.study.eyes import RULE
 from napari_retina.study.retest import RETEST_ERRORS
 
 LABELS = {
-    "predicted": "were the model's, without a grader's approval",
-    "approved": "were the model's, approved unchanged by a grader",
+    "predicted": "were used as the model made them",
+    "approved": "were approved unchanged by a grader",
     "corrected": "were corrected by a grader",
     "imported": "were imported from label files",
 }
