@@ -3,12 +3,13 @@
 from contextlib import suppress
 from typing import Any
 
-from qtpy.QtCore import QEvent, QObject, Qt
+from qtpy.QtCore import QEvent, QObject, Qt, QTimer
 from qtpy.QtWidgets import QDockWidget, QWidget
 
 from napari_retina.gui.workspace.napari_internals import main_window
 
 WIDE_WINDOW = 1700  # In a narrower one, napari's docks on the left give way.
+LAYOUT_MILLISECONDS = 200
 Area, Corner = Qt.DockWidgetArea, Qt.Corner
 
 
@@ -23,6 +24,9 @@ class DockBelow(QObject):
     def show(self) -> None:
         """Dock the widget, or bring it back if its dock was hidden or closed."""
         window, dock = self._window, self._widget.parent()
+        if not self._widget.isVisible():
+            # The canvas shrinks, and would cut the photograph off.
+            QTimer.singleShot(LAYOUT_MILLISECONDS, self._viewer.reset_view)
         if not isinstance(dock, QDockWidget):
             # The docks at the sides need the window's whole height on a small screen.
             window.setCorner(Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
