@@ -2,8 +2,8 @@
 
 The grader looks at the largest patches of pixel error, hovers each fitting tool over them, and
 takes the gesture whose preview gains most for each click. The click itself lands up to two pixels
-off, and whatever the tool then does stands. Choosing a tool, type or scope is a key and is not
-counted.
+off, and whatever the tool then does stands. Choosing a tool, type, scope or amount is a key and
+is not counted.
 """
 
 from collections.abc import Callable
@@ -23,7 +23,16 @@ BESIDE = 0.004  # False pixels within this share of the diameter of a vessel are
 
 # A gesture is guessed to gain this many times its patch's size. The guess is too high, so that
 # only promising gestures need a preview.
-HOPE = {"trace": 1.5, "connect": 1.5, "relabel": 4, "remove": 1.5, "fit": 10, "width": 10}
+HOPE = {
+    "trace": 2,
+    "connect": 2,
+    "faint vessels": 3,
+    "relabel": 6,
+    "type brush": 3,
+    "remove": 2,
+    "fit": 20,
+    "width": 20,
+}
 
 
 @dataclass
@@ -77,19 +86,29 @@ def relabellings(patch, label):
         (middle, "downstream"),
         (last, "downstream"),
     ]
-    return [
+    candidates = [
         one_click("relabel", at, retina.relabel, label=label, scope=scope) for at, scope in clicks
     ]
+    # A straight stroke counts as two clicks, and the brush is about as wide as the patch.
+    radius = len(patch) / (np.hypot(*(last - first)) + 1) / 2 + JITTER
+    stroke = partial(retina.paint_type, radius=radius, label=label)
+    return [*candidates, Candidate("type brush", np.array([first, last]), stroke)]
 
 
 def drawings(patch, label):
     first, middle, last = ends_and_middle(patch)
-    trace = partial(retina.trace, label=label)
-    return [
-        one_click("connect", middle, retina.connect, label=label),
-        Candidate("trace", np.array([first, last]), trace),
-        Candidate("trace", np.array([first, middle, last]), trace),
-    ]
+    candidates = []
+    for thicker in (0, 2):
+        trace = partial(retina.trace, label=label, thicker=thicker)
+        candidates += [
+            one_click("connect", middle, retina.connect, label=label, thicker=thicker),
+            Candidate("trace", np.array([first, last]), trace),
+            Candidate("trace", np.array([first, middle, last]), trace),
+        ]
+    for threshold in (0.25, 0.1):
+        more = partial(retina.threshold_region, threshold=threshold)
+        candidates.append(Candidate("faint vessels", np.array([middle]), more))
+    return candidates
 
 
 def removals(patch, label):
@@ -141,6 +160,7 @@ def candidates_in_view(found, known):
 
 def best_candidate(scene, candidates, reference, used):
     """Preview the most promising gestures until one keeps its lead. Return None if none gains."""
+    candidates = [candidate for candidate in candidates if candidate.gain > 0]
     while candidates:
         best = max(candidates, key=lambda candidate: candidate.gain / len(candidate.points))
         if best.previewed_at == used:
@@ -171,6 +191,8 @@ def correct(scene, reference, clicks, rng):
         edit = best.tool(scene, jittered(best.points, rng))
         scene = scene.with_labels(edit.applied_to(scene.labels))
         used += len(best.points)
+        # Nobody makes the same gesture twice, whether it worked or missed.
+        best.gain = 0
         yield used, best.name, scene.labels
 
 
