@@ -37,6 +37,7 @@ from .models.predict import segment as segment
 from .project.export import export_project as export_project
 from .project.graders import add_grader as add_grader
 from .project.importing import import_labels as import_labels
+from .project.model_comparison import compare_models as compare_models
 from .project.names import set_names as set_names
 from .project.project import open_project as open_project
 from .project.results import analyse as analyse

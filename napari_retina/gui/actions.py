@@ -235,6 +235,12 @@ ACTIONS = {
         "Open the Train panel.",
         lambda app: app.workspace.canvas.open_panel(TRAIN_PANEL),
     ),
+    "compare models": Action(
+        "Compare models…",
+        "",
+        "See each model on this photograph, and score them on the done ones.",
+        lambda app: app.comparer.open(),
+    ),
     "save elsewhere": Action(
         "Save elsewhere…",
         "",

@@ -10,6 +10,7 @@ from napari import Viewer
 from napari.components import ViewerModel
 
 from napari_retina.gui.actions import ACTIONS
+from napari_retina.gui.compare.comparer import Comparer
 from napari_retina.gui.exchange.exchange import Exchange
 from napari_retina.gui.exchange.second_reader import SecondReader
 from napari_retina.gui.inspect.inspector import Inspector
@@ -69,6 +70,7 @@ class App:
         self.exchange = Exchange(workspace)
         self.second_reader = SecondReader(self.exchange, self.live)
         self.trainer = Trainer(workspace, self.models)
+        self.comparer = Comparer(self.hand, self.models)
 
         self.exchange.imported.connect(self.study.walker.list_again)
         self.second_reader.loaded.connect(self.reviewer.list.use_second_reader)

@@ -9,6 +9,7 @@ from qtpy.QtGui import QHideEvent, QShowEvent
 from qtpy.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
 from napari_retina.gui.app import app_for
+from napari_retina.gui.compare.page import ComparePage
 from napari_retina.gui.exchange.page import ExchangePage
 from napari_retina.gui.inspect.page import InspectPage
 from napari_retina.gui.label.page import LabelPage
@@ -144,4 +145,11 @@ class RetinaPanel(QWidget):
 
 class TrainPanel(TrainTabs):
     def __init__(self, napari_viewer: napari.Viewer) -> None:
-        super().__init__(app_for(napari_viewer).trainer)
+        app = app_for(napari_viewer)
+        super().__init__(app.trainer)
+        self.compare = ComparePage(app.comparer)
+        self.tabs.addTab(self.compare, "Compare")
+        app.comparer.opened.connect(self._show_comparison)
+
+    def _show_comparison(self) -> None:
+        self.tabs.setCurrentWidget(self.compare)

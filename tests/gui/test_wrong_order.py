@@ -42,7 +42,8 @@ class Fumbler:
 
     def button(self):
         buttons = [b for b in self.gui.panel.findChildren(QPushButton) if b.isVisible()]
-        buttons = [b for b in buttons if not b.menu() and "Fine-tune" not in b.text()]
+        buttons = [b for b in buttons if not b.menu()]
+        buttons = [b for b in buttons if b.objectName() not in ("train", "compare models")]
         if buttons:
             self.rng.choice(buttons).click()
 

@@ -80,7 +80,7 @@ class LabelPage(widgets.Page):
             self.deciding,
             widgets.row(widgets.heading("View"), _note("Hold H to hide the labels. O enhances.")),
             widgets.row(self.outlines, view, colour_blind),
-            widgets.action_row(actions, "export", "train"),
+            widgets.action_row(actions, "export", "train", "compare models"),
         )
         for signal in (hand.changed, hand.view_changed):
             signal.connect(self._refresh)

@@ -1,0 +1,1 @@
+"""Comparing models, on the photograph on show and on the done ones."""
