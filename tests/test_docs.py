@@ -19,7 +19,7 @@ def examples(page, language):
 
 
 def commands(page):
-    lines = "".join(examples(page, "sh")).replace("--minutes 1", "--minutes 0.01").splitlines()
+    lines = "".join(examples(page, "sh")).replace("--minutes 1", "--set steps=2").splitlines()
     return [shlex.split(line)[1:] for line in lines if line.startswith("napari-retina ")]
 
 

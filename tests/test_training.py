@@ -22,6 +22,8 @@ from napari_retina.training.loop import Run
 from napari_retina.training.losses import total_loss
 from tests.projects import variant
 
+ENDLESS = ("--set", "steps=100000", "--set", "rehearsal=0")
+
 
 @pytest.fixture
 def folders(tmp_path, photograph, labels):
@@ -34,9 +36,10 @@ def folders(tmp_path, photograph, labels):
 
 def small_job(path, folders, model="compact", advanced=None, **schedule):
     data = DataSet(name="one image", images=folders[0], labels=folders[1])
-    small = {"crop": 48 if model == "rfarn" else 128, "batch": 2}
+    small = {"crop": 48 if model == "rfarn" else 128, "batch": 2, "steps": schedule["steps"]}
+    small["rehearsal"] = 0  # Making the photographs to rehearse would take most of a test's time.
     recipe = fine_tuning_recipe(data, model, device="cpu", advanced=small | (advanced or {}))
-    schedule = recipe.schedule.model_copy(update={"minutes": None, "epochs": 2, **schedule})
+    schedule = recipe.schedule.model_copy(update={"epochs": 2, **schedule})
     job = JobFolder(path)
     job.write_recipe(recipe.model_copy(update={"schedule": schedule}))
     return job
@@ -87,7 +90,7 @@ def test_the_train_command(cli, tmp_path, folders, photograph, labels):
     (folders[0] / "lonely.png").write_bytes(b"")
     out = tmp_path / "mine.safetensors"
     arguments = ("train", "--images", folders[0], "--labels", folders[1], "--out", out)
-    result = cli(*arguments, "--from", "compact", "--minutes", "0.03")
+    result = cli(*arguments, "--from", "compact", "--set", "steps=4")
     assert result.status == 0
     assert "lonely.png" in result.err
     card = retina.load_model(out).card
@@ -117,7 +120,7 @@ def test_ctrl_c_keeps_a_model_and_a_checkpoint(tmp_path, folders):
     out, job = tmp_path / "m.safetensors", JobFolder(tmp_path / "m.safetensors.job")
     program = [sys.executable, "-c", "from napari_retina.cli.app import main; main()", "train"]
     command = subprocess.Popen(
-        [*program, "--images", folders[0], "--labels", folders[1], "--out", out, "--minutes", "2"]
+        [*program, "--images", folders[0], "--labels", folders[1], "--out", out, *ENDLESS]
     )
     while command.poll() is None and not (job.status_file.exists() and job.read_status().step):
         time.sleep(0.1)
@@ -142,6 +145,7 @@ def test_the_papers_models_can_be_fine_tuned(tmp_path, folders, model):
 
 def test_a_plateau_cuts_the_rate_and_then_stops_the_run(tmp_path, folders, monkeypatch):
     job = small_job(tmp_path / "job", folders, steps=20, epochs=20, plateau_epochs=2, stop_epochs=4)
+    job.write_recipe(job.read_recipe().model_copy(update={"tuning": None}))
     scores = iter([0.5, 0.6] + [0.55] * 20)
     monkeypatch.setattr(Run, "_validate", lambda run: {"av_dice": next(scores)})
     run = Run(job)
@@ -152,13 +156,17 @@ def test_a_plateau_cuts_the_rate_and_then_stops_the_run(tmp_path, folders, monke
 
 def test_each_advanced_setting_changes_the_trained_weights(tmp_path, folders):
     def weights(name, advanced):
-        job = small_job(tmp_path / name, folders, advanced=advanced, steps=2, epochs=1, warm_up=0)
+        steps = advanced.get("steps", 2)
+        job = small_job(
+            tmp_path / name, folders, advanced=advanced, steps=steps, epochs=1, warm_up=0
+        )
         run = Run(job)
         run.state.use_costs = bool(run.recipe.loss.centreline_gain)
         run.train()
         return torch.cat([p.detach().flatten() for p in run.model.network.parameters()])
 
     usual, defaults = weights("usual", {}), default_settings("compact") | {"crop": 128, "batch": 2}
+    defaults |= {"steps": 2, "rehearsal": 0.45}
     assert torch.equal(usual, weights("again", {}))
     for name in ADVANCED:
         assert not torch.equal(usual, weights(name, {name: 2 * defaults[name] or 1})), name
@@ -171,12 +179,14 @@ def test_each_advanced_setting_changes_the_trained_weights(tmp_path, folders):
         ({"batch": 0}, "batch"),
         ({"crop": 400}, "multiple of 32"),
         ({"seed": -1}, "seed"),
+        ({"steps": -1}, "steps"),
+        ({"rehearsal": 1}, "rehearsal"),
         ({"squared_dice": 0, "bce": 0}, "above 0"),
     ],
 )
 def test_bad_settings_are_refused(tmp_path, folders, advanced, cause):
     with pytest.raises(retina.RetinaError, match=cause):
-        small_job(tmp_path, folders, advanced=advanced)
+        small_job(tmp_path, folders, advanced=advanced, steps=1)
 
 
 def test_an_image_keeps_its_side_as_the_set_grows(tmp_path, folders, photograph, labels):
@@ -272,7 +282,8 @@ def test_a_teacher_labels_photographs_and_muon_resumes_exactly(
         recipe = made.read_recipe()
         unlabelled = DataSet(name="unlabelled", images=folders[0], self_trained=True)
         schedule = recipe.schedule.model_copy(update={"muon": True})
-        made.write_recipe(recipe.model_copy(update={"data": (unlabelled,), "schedule": schedule}))
+        changes = {"data": (unlabelled,), "schedule": schedule, "tuning": None}
+        made.write_recipe(recipe.model_copy(update=changes))
         return made
 
     whole, broken = job("whole"), job("broken")

@@ -32,14 +32,15 @@ def make_set(tmp_path, photograph, labels):
 def make_job(folder, *data_sets):
     recipe = fine_tuning_recipe(data_sets[0], "compact", device="cpu", scratch=True)
     job = JobFolder(folder / "job")
-    job.write_recipe(recipe.model_copy(update={"data": data_sets}))
+    job.write_recipe(recipe.model_copy(update={"data": data_sets, "tuning": None}))
     return job
 
 
 def start_and_stop(job):
     """Leave a checkpoint behind, as a run that is stopped at once does."""
+    run = Run(job)
     job.stop_request.touch()
-    Run(job).train()
+    run.train()
     job.stop_request.unlink()
     assert job.checkpoint.exists()
 
@@ -58,13 +59,17 @@ def test_equal_file_names_in_two_sets_are_both_validated(tmp_path, make_set):
         make_set("south", ["a.png", "b.png"]),
         make_set("west", ["a.png", "c.png"]),
     )
-    assert list(Run(job).data.validation) == ["north: b.png", "south: b.png", "c.png"]
+    assert [image.name for image in Run(job).data.validation] == [
+        "north: b.png",
+        "south: b.png",
+        "c.png",
+    ]
 
 
 def test_the_sets_may_have_equal_names_too(tmp_path, make_set):
     sets = [make_set(folder, ["a.png", "b.png"], name="clinic") for folder in ("north", "south")]
     validation = Run(make_job(tmp_path, *sets)).data.validation
-    assert list(validation) == ["clinic: b.png", "clinic: b.png (2)"]
+    assert [image.name for image in validation] == ["clinic: b.png", "clinic: b.png (2)"]
 
 
 def test_a_run_records_the_checksum_of_every_data_file(tmp_path, stopped_job):

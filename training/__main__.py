@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from napari_retina.errors import RetinaError
-from napari_retina.jobs.folder import JobFolder, Status
+from napari_retina.jobs.folder import JobFolder, Status, StoppedWhilePreparingError
 
 
 def main(job: JobFolder) -> int:
@@ -18,6 +18,8 @@ def main(job: JobFolder) -> int:
             from .loop import Run
 
             Run(job).train()
+        except StoppedWhilePreparingError:
+            job.write_status(Status(state="stopped"))
         except Exception as error:
             logging.exception("training failed")
             job.write_status(Status(state="failed", message=_in_plain_words(error)))

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from napari_retina.jobs.recipe import Augmentation, Recipe, Stage
 
-from .data import TrainingData
+from .data import MOST_EMPHASIS, TrainingData
 from .views import View, make_view
 
 POOL = 32  # Crops are drawn from this many views at a time.
@@ -25,12 +25,14 @@ class Batch(NamedTuple):
 
     `targets` has a channel for each class, and `known` is 1 where that target can be trusted.
     `costs` has a centreline cost map for each class, or no channels if the loss uses none.
+    `emphasis` is how much each pixel counts.
     """
 
     inputs: Tensor
     targets: Tensor
     known: Tensor
     costs: Tensor
+    emphasis: Tensor | float = 1
 
 
 class Batches:
@@ -59,13 +61,14 @@ class Batches:
         planes = torch.cat([planes for _, planes in crops]).contiguous() / 255
 
         classes = len(self.recipe.design.classes)
-        cost_maps = planes.shape[1] - classes - 1
-        targets, unsure, costs = planes.split([classes, 1, cost_maps], dim=1)
+        emphases = 1 if self.recipe.tuning else 0
+        cost_maps = planes.shape[1] - classes - 1 - emphases
+        targets, unsure, extra, costs = planes.split([classes, 1, emphases, cost_maps], dim=1)
         is_labelled = torch.tensor([view.is_labelled for view in views], device=self.device)
         known = is_labelled[..., None, None] * torch.ones_like(targets)
         # The last class stays known, as a vessel of unsure type is still a vessel.
         known[:, :-1] *= 1 - unsure
-        return Batch(inputs, targets, known, costs)
+        return Batch(inputs, targets, known, costs, 1 + MOST_EMPHASIS * extra if emphases else 1)
 
     def _choose_views(self, stage: Stage, step: int, rng: np.random.Generator) -> list[View]:
         """Move the pool on to where it stands at this step, and draw a view for each crop."""

@@ -29,6 +29,8 @@ class RunState(BaseModel):
     best_score: float | None = None
     epochs_since_best: int = 0
     plateau_factor: float = 1
+    is_judged: bool = False  # The model for the verdict is kept, and all images are learnt from.
+    scores: dict[str, float] = {}  # These are from the last validation.
 
 
 def save_checkpoint(path: Path, network: nn.Module, optimiser: Optimiser, state: RunState) -> None:

@@ -17,7 +17,7 @@ from napari_retina.jobs.recipe import DataSet, Recipe
 from .landmark_targets import read_centres
 
 RECORD_NAME = "data.json"  # It holds the SHA-256 of each file by its path.
-MOST_NAMED = 20  # A refusal names this many files, and counts the rest.
+MOST_NAMED = 20  # A message names this many files, and counts the rest.
 
 
 class FilePair(NamedTuple):
@@ -87,13 +87,16 @@ def check_data_files(job: JobFolder, recipe: Recipe) -> None:
             raise
     differences = _differences(recorded, _checksums(files))
     if differences:
-        named = "; ".join(differences[:MOST_NAMED])
-        if len(differences) > MOST_NAMED:
-            named += f"; and {len(differences) - MOST_NAMED} more"
         raise RetinaError(
             f"cannot resume, because the data differ from those that the run started with: "
-            f"{named}. Put the files back as they were, or {start_afresh}"
+            f"{some_of(differences)}. Put the files back as they were, or {start_afresh}"
         )
+
+
+def some_of(names: list[str]) -> str:
+    """Join the first names of a list, and count the rest."""
+    rest = [f"and {len(names) - MOST_NAMED} more"] if len(names) > MOST_NAMED else []
+    return "; ".join(names[:MOST_NAMED] + rest)
 
 
 def _data_files(recipe: Recipe) -> list[Path]:

@@ -18,9 +18,9 @@ def total_loss(logits: Tensor, batch: Batch, terms: Loss, use_costs: bool) -> Te
     probability = logits.sigmoid()
     targets = batch.targets
     known = batch.known
-    weight = known
+    weight = known * batch.emphasis
     if use_costs:
-        weight = known * (1 + terms.centreline_gain * batch.costs)
+        weight = weight * (1 + terms.centreline_gain * batch.costs)
 
     loss = logits.new_zeros(())
     if terms.bce:
@@ -75,7 +75,7 @@ def _type_loss(logits: Tensor, batch: Batch) -> Tensor:
     vein = STRUCTURES.index("vein")
     # This is 1 on arteries, -1 on veins, and 0 on crossings and background.
     lead = batch.targets[:, artery] - batch.targets[:, vein]
-    weight = lead.abs() * batch.known[:, artery]
+    weight = lead.abs() * (batch.known * batch.emphasis)[:, artery]
     log_odds = logits[:, artery] - logits[:, vein]
     is_artery = (lead > 0).float()
     total = F.binary_cross_entropy_with_logits(log_odds, is_artery, weight, reduction="sum")

@@ -63,7 +63,7 @@ def train(
         if job.checkpoint.exists() or process.is_running(job):
             snapshot = resumed_snapshot(job, source)
         else:
-            snapshot, faults = take_snapshot(job, source)
+            snapshot, faults = take_snapshot(job, source, models=[] if scratch else [start])
             if faults:
                 shutil.rmtree(job.path)
                 raise RetinaError("\n".join(["mend or remove these files:", *faults]))
@@ -97,6 +97,7 @@ def _follow(job: "JobFolder") -> "Status":
     with Progress(console=console) as bar, job.log.open(encoding="utf-8", errors="replace") as log:
         task = bar.add_task("Preparing", total=1)
         running = True
+        said = {""}
         while running:
             time.sleep(0.2)
             running = process.is_running(job)
@@ -104,7 +105,16 @@ def _follow(job: "JobFolder") -> "Status":
             for line in log.readlines():
                 if " epoch " in line:
                     report(line.rstrip())
-            if status.loss is not None:
+            notes = [f"Warning: {warning}" for warning in status.warnings]
+            if status.state == "training":
+                notes.append(status.message)
+            for note in notes:
+                if note not in said:
+                    report(note)
+                    said.add(note)
+            if status.state == "preparing":
+                bar.update(task, completed=status.progress)
+            elif status.loss is not None:
                 text = f"Step {status.step}, loss {status.loss:.3f}"
                 bar.update(task, completed=status.progress, description=text)
     signal.signal(signal.SIGINT, previous_handler)

@@ -10,20 +10,37 @@ LEAST_GAIN = 0.003  # A new model is better if its score rises by at least this.
 # Two people agree to a vessel Dice of about 0.8. Labels this near to a model were drawn by it.
 MODEL_DRAWN_DICE = 0.93
 LEAST_KEPT_DICE = 0.8  # Against such labels, a new model must keep this vessel Dice.
+# These are shares of the labelled vessels' length, and what is found anew offsets what is lost.
+MOST_LOST = 0.02
+LEAST_FOUND = 0.01
+
+MEASURE_NAMES = {
+    "av_dice": "Overlap with your arteries and veins (Dice)",
+    "av_accuracy": "Agreement with you on artery or vein",
+    "vessel_dice": "Overlap with your vessels (Dice)",
+}
 
 
 class ComparedImage(Record):
-    """One validation image's scores, with the old model and with the new."""
+    """One validation image's scores, with the old model and with the new.
+
+    `lost` is the share of the labelled vessels' length that only the old model finds, and `gained`
+    the share that only the new one finds. Earlier releases did not measure them.
+    """
 
     name: str
     before: dict[str, float]
     after: dict[str, float]
+    lost: float | None = None
+    gained: float | None = None
 
 
 class Comparison(Record):
     """The scores of all validation images, and the verdict that follows from them."""
 
     images: tuple[ComparedImage, ...] = ()
+    went_on: bool = False  # The new model has learnt from these images since it was scored.
+    may_have_seen_them: bool = False  # An old model was fine-tuned without a record here.
 
     @property
     def old_model_drew_labels(self) -> bool:
@@ -63,33 +80,56 @@ class Comparison(Record):
             return "unknown"
         return "better" if self._has_gained() and not self._has_lost_vessels() else "not better"
 
+    def lost_and_gained(self) -> tuple[float, float]:
+        """Give the mean shares of the labelled vessels' length that were lost and gained."""
+        lost = fmean(image.lost or 0 for image in self.images)
+        gained = fmean(image.gained or 0 for image in self.images)
+        return lost, gained
+
     def summary(self) -> str:
         """Explain the verdict in a few sentences."""
         if not self.images:
-            return "Too few images to tell whether it is better: one in five is set aside for that."
+            return (
+                "Too few images to tell whether it is better. One in five is set aside for that, "
+                "of those that the old model has not learnt from."
+            )
         before, after = self.means()
         count = len(self.rows())
         noun = "image" if count == 1 else "images"
         sentences = [
-            f"The new model is {self.verdict}: {self.measure} went from {before:.3f} to "
-            f"{after:.3f} on the {count} {noun} set aside."
+            f"The new model is {self.verdict} on the {count} {noun} set aside.",
+            f"{MEASURE_NAMES[self.measure]} went from {before:.1%} to {after:.1%}.",
         ]
+        if self.images[0].lost is not None:
+            lost, gained = self.lost_and_gained()
+            sentences.append(
+                f"Of your vessels' length, it loses {lost:.1%} that the old model found, "
+                f"and finds {gained:.1%} that the old one missed."
+            )
         if self._has_gained() and self._has_lost_vessels():
-            sentences.append("But it has lost too many of the vessels.")
+            sentences.append("It has lost too many of the vessels.")
         if count < ENOUGH_IMAGES:
-            sentences.append("That is too few to be sure.")
+            sentences.append("So few images leave this unsure.")
         if self.old_model_drew_labels:
             sentences.append("Mistakes left in the labels favour the old one.")
+        if self.may_have_seen_them:
+            sentences.append("It is not known whether the old model has learnt from these images.")
+        if self.went_on:
+            sentences.append("After this check, it learnt from what was set aside too.")
         return " ".join(sentences)
 
     def _has_gained(self) -> bool:
         before, after = self.means()
-        return after >= before + LEAST_GAIN
+        lost, gained = self.lost_and_gained()
+        finds_more = gained - lost >= LEAST_FOUND and after >= before
+        return after >= before + LEAST_GAIN or finds_more
 
     def _has_lost_vessels(self) -> bool:
-        """Tell whether vessels have gone, which a score of the types alone would not show."""
+        """Tell whether vessels have gone, which neither the overlap nor the types need show."""
+        lost, gained = self.lost_and_gained()
         vessel_dice = _mean_vessel_dice([image.after for image in self.images])
-        return self.old_model_drew_labels and vessel_dice < LEAST_KEPT_DICE
+        has_strayed = self.old_model_drew_labels and vessel_dice < LEAST_KEPT_DICE
+        return lost - gained > MOST_LOST or has_strayed
 
 
 def _mean_vessel_dice(scores: list[dict[str, float]]) -> float:

@@ -17,6 +17,10 @@ from napari_retina.jobs.recipe import Recipe
 from napari_retina.models.card import Record
 
 
+class StoppedWhilePreparingError(Exception):
+    """A stop was requested before the images were ready."""
+
+
 class Status(Record):
     """One report from the training process."""
 
@@ -27,6 +31,7 @@ class Status(Record):
     score: float | None = None  # This is set only in the report that follows a validation.
     seconds_left: float = 0
     message: str = ""
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,11 @@ class JobFolder:
     @property
     def best_model(self) -> Path:
         return self.path / "best.safetensors"
+
+    @property
+    def judged_model(self) -> Path:
+        """The new model as it was before it learnt from the validation images."""
+        return self.path / "judged.safetensors"
 
     @property
     def start_model(self) -> Path:
@@ -115,7 +125,7 @@ class JobFolder:
         if not self.history_file.exists():
             return []
         history: list[Status] = []
-        for line in self.history_file.read_bytes().split():
+        for line in self.history_file.read_bytes().splitlines():
             with suppress(ValidationError):  # A line may be only half written.
                 status = Status.model_validate_json(line)
                 while history and history[-1].step > status.step:

@@ -16,7 +16,7 @@ from napari_retina.jobs.recipe import Recipe
 # Without these, glibc returns each step's memory to the system and is slow to get it back.
 KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**32), "MALLOC_MMAP_THRESHOLD_": str(2**30)}
 WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")
-LOWEST_PRIORITY = 19
+LOW_PRIORITY = 10  # At 19, the lowest, a job would all but stand still on a busy machine.
 
 
 def start(job: JobFolder, recipe: Recipe) -> None:
@@ -57,7 +57,7 @@ def _launch(job: JobFolder) -> subprocess.Popen[bytes]:
         )
     if psutil.POSIX:
         with suppress(psutil.Error):
-            psutil.Process(process.pid).nice(LOWEST_PRIORITY)
+            psutil.Process(process.pid).nice(LOW_PRIORITY)
     return process
 
 

@@ -11,6 +11,13 @@ from napari_retina.errors import RetinaError
 from napari_retina.models.card import Design, Record
 
 
+class Draft(Record):
+    """The prediction that a photograph's labels started from. It has no models if they are gone."""
+
+    models: tuple[Path, ...] = ()
+    flips: bool = False
+
+
 class DataSet(Record):
     """A folder of photographs to learn from.
 
@@ -30,6 +37,8 @@ class DataSet(Record):
         The photographs to set aside: the last so many by name, or these files.
     long_crossings_are_unknown
         This is for sets that paint unclear vessels as crossings.
+    drafts
+        Where labels are a corrected prediction, that prediction, by the photograph's name.
     """
 
     name: str
@@ -41,6 +50,7 @@ class DataSet(Record):
     share: float = Field(default=1, gt=0)
     validation: int | tuple[str, ...] = 0
     long_crossings_are_unknown: bool = False
+    drafts: dict[str, Draft] = Field(default_factory=dict)
     credit: str = ""
     terms: str = ""
 
@@ -130,6 +140,8 @@ class Schedule(Record):
     ----------
     steps, minutes
         The run ends at whichever comes first.
+    least_steps
+        A run goes on past its `minutes` until it has made so many steps.
     epochs
         The run is divided into this many equal parts, each ending in a validation.
     fine_tuning_rate
@@ -148,6 +160,7 @@ class Schedule(Record):
 
     steps: int | None = Field(default=None, gt=0)
     minutes: float | None = Field(default=None, gt=0)
+    least_steps: NonNegativeInt = 0
     epochs: int = Field(default=10, gt=0)
     learning_rate: float = Field(gt=0)
     fine_tuning_rate: float = Field(gt=0)
@@ -164,6 +177,30 @@ class Schedule(Record):
         if self.steps is None and self.minutes is None:
             raise ValueError("give steps or minutes")
         return self
+
+
+class Tuning(Record):
+    """What only a run on a user's own few photographs does.
+
+    Attributes
+    ----------
+    corrections, centrelines
+        Corrected places count by 1 + the first, and the labels' centrelines by 1 + the second.
+    rehearsal, rehearsed
+        This share of the crops comes from so many photographs that are made to look like another
+        camera's, and that the starting model labels.
+    keeps_statistics
+        Whether the batch norms keep the starting model's means and variances.
+    verdict_at
+        After this share of the run the model is judged, and goes on to the validation images too.
+    """
+
+    corrections: NonNegativeFloat = 0
+    centrelines: NonNegativeFloat = 0
+    rehearsal: float = Field(default=0, ge=0, lt=1)
+    rehearsed: NonNegativeInt = 0
+    keeps_statistics: bool = False
+    verdict_at: float = Field(default=2 / 3, gt=0, lt=1)
 
 
 class Recipe(Record):
@@ -188,6 +225,7 @@ class Recipe(Record):
     augmentation: Augmentation
     loss: Loss
     schedule: Schedule
+    tuning: Tuning | None = None
 
     @model_validator(mode="after")
     def _labels_must_come_from_somewhere(self) -> Self:
@@ -197,6 +235,8 @@ class Recipe(Record):
                 raise ValueError(f"{data.name} needs labels, or self_trained and start_from")
             if data.validation and not data.labels:
                 raise ValueError(f"{data.name} has no labels to validate with")
+        if self.tuning and (len(self.data) > 1 or self.data[0].self_trained):
+            raise ValueError("tuning takes one set of labelled photographs")
         return self
 
     @model_validator(mode="after")

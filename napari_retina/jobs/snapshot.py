@@ -1,13 +1,15 @@
 """A job's own copy of the labels, so that the user can go on correcting while it trains."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from napari_retina.analysis.inputs import model_id
 from napari_retina.batch.report import Report
 from napari_retina.batch.runner import run_each
 from napari_retina.errors import RetinaError, naming
@@ -18,13 +20,15 @@ from napari_retina.io.images import load_photograph
 from napari_retina.io.labels import read_labels, write_labels
 from napari_retina.io.pairing import pair_folders
 from napari_retina.jobs.folder import JobFolder
-from napari_retina.jobs.recipe import DataSet
+from napari_retina.jobs.recipe import DataSet, Draft
+from napari_retina.models.catalog import SHIPPED_MODELS, model_path
 from napari_retina.progress import Progress, ignore_progress
 from napari_retina.project.home import data_folder, name_for_folder
+from napari_retina.project.learnt import OWN_IMAGES, learnt_by
 from napari_retina.project.library import Library
-from napari_retina.project.listing import list_project, search_project
+from napari_retina.project.model_comparison import done_analysis, done_photographs
+from napari_retina.project.models import own_models, project_models
 from napari_retina.project.project import Project
-from napari_retina.project.results import Options, analysis_of
 from napari_retina.project.splits import set_aside_for_validation
 from napari_retina.vessels.classes import check_labels
 
@@ -37,6 +41,7 @@ class LabelledImages:
     labels: dict[str, Reader]  # These go by the photograph's path below `images`.
     split_file: Path
     unpaired: list[Path] = field(default_factory=list)
+    drafts: dict[str, Draft] = field(default_factory=dict)
 
 
 def from_folders(images: Path, labels: Path) -> LabelledImages:
@@ -53,23 +58,32 @@ def from_folders(images: Path, labels: Path) -> LabelledImages:
 def from_project(project: Project) -> LabelledImages:
     """Take a project's done photographs."""
     library = Library()
-    search_project(library, project)
-    done = [name for name, row in list_project(library, project).items() if row.state == "done"]
-    if not done:
-        raise RetinaError("No image is done yet. Correct a few, and mark each with W.")
+    done = done_photographs(library, project)
     readers: dict[str, Reader] = {
         name: partial(_read_done, library, project, name) for name in done
     }
-    return LabelledImages(project.images, readers, project.folder / "split.json")
+    files = _model_files(project)
+    drafts = {}
+    for name, decisions in done.items():
+        source = decisions.label_source
+        if source and source.models:
+            models = [files[model.sha256] for model in source.models if model.sha256 in files]
+            drafts[name] = Draft(models=tuple(models), flips=source.flips)
+    return LabelledImages(project.images, readers, project.folder / "split.json", drafts=drafts)
 
 
 def take_snapshot(
-    job: JobFolder, source: LabelledImages, progress: Progress = ignore_progress
+    job: JobFolder,
+    source: LabelledImages,
+    progress: Progress = ignore_progress,
+    models: Iterable[str] = (),
 ) -> tuple[DataSet, list[str]]:
     """Copy the usable labels into the job folder.
 
-    Return them as a recipe's data, and what is wrong with each of the others.
+    Return them as a recipe's data, and what is wrong with each of the others. No photograph that
+    one of the `models` has learnt from is set aside.
     """
+    learnt = set().union(*map(learnt_by, models))
     shutil.rmtree(job.labels, ignore_errors=True)
 
     def copy(name: str) -> str:
@@ -86,10 +100,14 @@ def take_snapshot(
     faults = [f"{name}: {cause}" for name, cause in report.failed.items()]
     if not pixel_ids:
         raise RetinaError("\n".join(["no image can be trained on:", *faults]))
-    validation = set_aside_for_validation(source.split_file, pixel_ids)
+    validation = set_aside_for_validation(source.split_file, pixel_ids, learnt)
     # The set's name goes into the model file, which must not give away a folder's name.
     data = DataSet(
-        name="own images", images=source.images, labels=job.labels, validation=validation
+        name=OWN_IMAGES,
+        images=source.images,
+        labels=job.labels,
+        validation=validation,
+        drafts=source.drafts,
     )
     return data, faults
 
@@ -115,7 +133,13 @@ def _read_file(path: Path) -> np.ndarray:
 
 
 def _read_done(library: Library, project: Project, name: str) -> np.ndarray:
-    analysis = analysis_of(library.look_up(project.images / name, project), Options())
-    if analysis.decisions.verdict != "done" and not analysis.problem:
-        raise RetinaError("it is no longer done")
-    return analysis.labels
+    return done_analysis(library.look_up(project.images / name, project)).labels
+
+
+def _model_files(project: Project) -> dict[str, Path]:
+    """Give the file of each model that may have segmented a project, by its checksum."""
+    files = {}
+    for model in (*project_models(project), *own_models(), *SHIPPED_MODELS):
+        with suppress(RetinaError):  # It has been deleted or damaged since.
+            files[model_id(model).sha256] = model_path(model).resolve()
+    return files

@@ -18,13 +18,17 @@ OWN_IMAGES = "own images"  # A model's card calls the photographs of a fine-tuni
 
 class Learnt(Versioned):
     pixel_ids: tuple[str, ...] = ()
+    is_whole: bool = True  # Otherwise an ancestor has no record.
 
 
-def record_learnt(model: Path, pixel_ids: Iterable[str]) -> None:
-    """Note the photographs that a model file, or any of its ancestors, has learnt from."""
+def record_learnt(model: Path, pixel_ids: Iterable[str], parent: Path | None = None) -> None:
+    """Note the photographs that a model file has learnt from, with those of its parent."""
+    inherited = learnt_by(str(parent)) if parent else set()
+    is_whole = parent is None or not has_unknown_past(str(parent))
     path = _record_file(str(model))
     with naming(path):
-        write_versioned(path, Learnt(pixel_ids=tuple(sorted(pixel_ids))))
+        learnt = tuple(sorted(inherited.union(pixel_ids)))
+        write_versioned(path, Learnt(pixel_ids=learnt, is_whole=is_whole))
 
 
 def learnt_by(model: str) -> set[str]:
@@ -34,10 +38,10 @@ def learnt_by(model: str) -> set[str]:
 
 def has_unknown_past(model: str) -> bool:
     """Tell whether a model was fine-tuned without a record here, as on another computer."""
-    is_fine_tuned = any(
-        data.name == OWN_IMAGES for data in read_card(model_path(model)).training_data
-    )
-    return is_fine_tuned and not _record_file(model).exists()
+    record = _record_file(model)
+    if record.exists():
+        return not read_settings(Learnt, record).is_whole
+    return any(data.name == OWN_IMAGES for data in read_card(model_path(model)).training_data)
 
 
 def _record_file(model: str) -> Path:

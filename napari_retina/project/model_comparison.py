@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from napari_retina.analysis.analysis import Analysis
+from napari_retina.analysis.decisions import Decisions
 from napari_retina.analysis.inputs import checked_models, model_id
 from napari_retina.batch.report import Report
 from napari_retina.batch.runner import run_each
@@ -147,10 +148,11 @@ def compare_models(
     return ModelComparison(by_photograph, cautions, report)
 
 
-def done_photographs(library: Library, project: Project) -> list[str]:
-    """Name a project's done photographs, of which there must be one."""
+def done_photographs(library: Library, project: Project) -> dict[str, Decisions]:
+    """List a project's done photographs by name. There must be one."""
     search_project(library, project)
-    done = [name for name, row in list_project(library, project).items() if row.state == "done"]
+    rows = list_project(library, project)
+    done = {name: row.decisions for name, row in rows.items() if row.state == "done"}
     if not done:
         raise RetinaError("No image is done yet. Correct a few, and mark each with W.")
     return done
@@ -188,12 +190,12 @@ def _cautions(model: str, scored: list[_Scored]) -> list[str]:
     cautions = []
     if drawn_count:
         cautions.append(
-            f"Your labels of {drawn_count} of {len(scored)} began as those of {title}. "
+            f"On {drawn_count} of {len(scored)} images, your labels began as those of {title}. "
             "That flatters it wherever you changed nothing."
         )
     if learnt_count:
         cautions.append(
-            f"{title} has learnt from {learnt_count} of {len(scored)}, which flatters it."
+            f"{title} has learnt from {learnt_count} of {len(scored)} images, which flatters it."
         )
     if has_unknown_past(model):
         cautions.append(f"It is not known whether {title} has learnt from these images.")

@@ -56,7 +56,7 @@ def test_models_are_compared_as_layers_and_in_a_table(window, tmp_path, photogra
     overlap = retina.score(theirs, approved)["av_dice"]
     assert click_row(page, "compact").text(1) == "100.0%"
     assert click_row(page, "avtoponet").text(1) == f"{overlap:.1%}"
-    assert "1 of 1 began as those of compact" in page.notes.text()
+    assert "1 of 1 images, your labels began as those of compact" in page.notes.text()
     gui.answer_file_dialog(tmp_path / "models.csv")
     gui.press("Save table")
     rows = rows_of(tmp_path / "models.csv")

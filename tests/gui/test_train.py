@@ -5,7 +5,6 @@ from PIL import Image
 
 import napari_retina as retina
 from napari_retina.gui.panel import TrainPanel
-from napari_retina.jobs import process
 from napari_retina.jobs.fine_tuning import ADVANCED
 from napari_retina.models.catalog import model_path
 from tests.gui.driver import Driver
@@ -27,7 +26,7 @@ def open_train_panel(gui):
     return gui.main.findChild(TrainPanel)
 
 
-def test_correct_train_adopt_and_segment_with_the_new_model(window, photos, monkeypatch):
+def test_correct_train_adopt_and_segment_with_the_new_model(window, photos):
     gui = window
     gui.open_panel()
     open_folder(gui, photos)
@@ -43,17 +42,15 @@ def test_correct_train_adopt_and_segment_with_the_new_model(window, photos, monk
     gui.press("Fine-tune")
     train = gui.main.findChild(TrainPanel)
     gui.wait(train.isVisible)
-    start = process.start
-
-    def start_a_fixed_number_of_steps(job, recipe):
-        schedule = recipe.schedule.model_copy(update={"minutes": None, "steps": 24})
-        start(job, recipe.model_copy(update={"schedule": schedule}))
-
-    monkeypatch.setattr(process, "start", start_a_fixed_number_of_steps)
+    for name, value in {"steps": 36, "crop": 192, "rehearsal": 0}.items():
+        train.setup.advanced[name].setValue(value)
     gui.press("Start")
     gui.wait(lambda: gui.app.trainer.result, 200)
     assert len(train.job.curves.points["validation"]) > 1
     assert "is better" in train.job.verdict.text()
+    assert "that the old model found" in train.job.verdict.text()
+    drafts = gui.app.trainer.job.read_recipe().data[0].drafts
+    assert [draft.models for draft in drafts.values()] == [(model_path("compact"),)] * 5
     assert train.job.table.topLevelItem(0).text(0) == "4.png"
     assert "4 training and 1 validation images" in train.job.log.toPlainText()
 
@@ -81,11 +78,9 @@ def test_settings_reach_the_job_which_outlives_its_window(qtbot, photos, tmp_pat
     train.setup.source.setCurrentIndex(1)
     train.setup.folders["images"].value = photos
     train.setup.folders["labels"].value = tmp_path / "labels"
-    train.setup.minutes.setValue(3)
     first.press("From scratch")
-    wanted = dict(
-        zip(ADVANCED, [0.002, 0.003, 96, 3, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 11], strict=True)
-    )
+    values = [0.002, 0.003, 96, 3, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 1.5, 2.5, 0.2, 99999, 11]
+    wanted = dict(zip(ADVANCED, values, strict=True))
     for name, value in wanted.items():
         train.setup.advanced[name].setValue(value)
     first.press("Start")
@@ -94,9 +89,9 @@ def test_settings_reach_the_job_which_outlives_its_window(qtbot, photos, tmp_pat
     first.viewer.close()
 
     flat = recipe.model_dump()
-    flat |= flat["schedule"] | flat["loss"] | flat["stages"][0]
+    flat |= flat["schedule"] | flat["loss"] | flat["stages"][0] | flat["tuning"]
     assert {name: flat[name] for name in wanted} == wanted
-    assert (recipe.start_from, recipe.schedule.minutes) == (None, 3)
+    assert (recipe.start_from, recipe.schedule.minutes) == (None, None)
 
     second = Driver(napari.Viewer())
     train = open_train_panel(second)

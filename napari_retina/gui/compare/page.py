@@ -4,7 +4,7 @@ import html
 import math
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QHeaderView, QTreeWidgetItem
+from qtpy.QtWidgets import QTreeWidgetItem
 
 from napari_retina.errors import RetinaError
 from napari_retina.gui.compare.comparer import Comparer
@@ -35,12 +35,9 @@ class ComparePage(widgets.Page):
         self._titles: list[str | None] = []  # There is one for each row. None is the user's labels.
 
         self.table = widgets.table("Model", *(heading for heading, _ in COLUMNS.values()))
-        header = self.table.header()
-        assert header is not None
-        header.setStretchLastSection(False)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        widgets.share_width(self.table)
+        # napari's theme leaves an empty tick box invisible.
+        self.table.setStyleSheet("QTreeView::indicator:unchecked { border: 1px solid gray }")
         self.table.itemClicked.connect(self._on_clicked)
 
         make = widgets.reporting_button(

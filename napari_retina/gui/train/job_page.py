@@ -12,28 +12,31 @@ from napari_retina.jobs.comparison import Comparison
 from napari_retina.jobs.folder import Status
 
 PICTURE_HEADINGS = ("Before", "After", "Your labels")
+WARNING_STYLE = "border-left: 4px solid #e69f00; padding-left: 3px"
 
 
 def _describe(status: Status | None) -> str:
     if status is None:
         return "No job yet."
     if status.state == "training":
-        return f"Step {status.step}, about {status.seconds_left:.0f} s left."
+        return f"Step {status.step}, about {status.seconds_left:.0f} s left. {status.message}"
+    if status.state == "stopped" and not status.step:
+        return "Stopped while preparing the images."
     return {
         "preparing": "Preparing the images…",
         "finished": f"Finished after {status.step} steps.",
-        "stopped": f"Stopped after {status.step} steps; the best model so far is kept.",
+        "stopped": f"Stopped after {status.step} steps; the model so far is kept.",
         "failed": f"Failed: {status.message}.",
     }[status.state]
 
 
 def _table_rows(comparison: Comparison) -> list[list[str]]:
-    """List each image's name, followed by its scores before and after if it has them."""
+    """List each image's name, its scores before and after, and the vessels lost and found."""
     scores_by_name = comparison.rows()
     rows = []
     for image in comparison.images:
-        scores = scores_by_name.get(image.name, ())
-        cells = [f"{score:.3f}" for score in scores]
+        shares = (*scores_by_name.get(image.name, (None, None)), image.lost, image.gained)
+        cells = ["" if share is None else f"{share:.1%}" for share in shares]
         rows.append([image.name, *cells])
     return rows
 
@@ -46,6 +49,8 @@ class JobPage(widgets.Page):
         self.models = trainer.models
 
         self.state = widgets.text()
+        self.warnings = widgets.text()
+        self.warnings.setStyleSheet(WARNING_STYLE)
         self.verdict = widgets.text()
         self.bar = QProgressBar()
         self.curves = Curves()
@@ -53,7 +58,8 @@ class JobPage(widgets.Page):
         self.resume = widgets.button("Resume")
         self.stop.clicked.connect(self.trainer.stop)
         self.resume.clicked.connect(self.trainer.resume)
-        self.table = widgets.table("Image", "Before", "After")
+        self.table = widgets.table("Image", "Before", "After", "Lost", "Found")
+        widgets.share_width(self.table)
         self.table.setMaximumHeight(100)
         self.table.setToolTip("Click a row to see its pictures.")
         self.table.itemClicked.connect(self._show_pictures)
@@ -73,6 +79,7 @@ class JobPage(widgets.Page):
         self.fill(
             self.state,
             widgets.row(self.bar, self.stop, self.resume),
+            self.warnings,
             self.curves,
             self.verdict,
             self.table,
@@ -88,6 +95,8 @@ class JobPage(widgets.Page):
         job = self.trainer.job
         status = self.trainer.status
         self.state.setText(_describe(status))
+        self.warnings.setText("\n".join(status.warnings if status else ()))
+        self.warnings.setVisible(bool(self.warnings.text()))
         self.bar.setValue(round(100 * status.progress) if status else 0)
         self.stop.setVisible(self.trainer.is_running)
         self.resume.setVisible(status is not None and status.state in ("stopped", "failed"))

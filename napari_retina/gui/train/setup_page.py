@@ -21,6 +21,7 @@ DECIMALS_AND_STEP = {
     "crop": (0, 1.0),
     "batch": (0, 1.0),
     "seed": (0, 1.0),
+    "steps": (0, 50.0),
     "learning_rate": (5, 1e-4),
     "weight_decay": (5, 1e-4),
     "minutes": (2, 1.0),
@@ -71,7 +72,7 @@ class SetupPage(widgets.Page):
         trainer.supply_changed.connect(self._show_done_count)
         self._show_done_count()
         self.scratch = widgets.check_box("From scratch: its design, not its weights", False)
-        self.minutes = _number_box("minutes", "Time for training steps.")
+        self.minutes = _number_box("minutes", "Time for learning. A slow computer may take longer.")
         self.minutes.setValue(DEFAULT_MINUTES)
 
         self.advanced = {

@@ -98,6 +98,7 @@ class Trainer(QObject):
         # The new job is prepared beside the last one, which is kept if preparing fails.
         next_job = JobFolder(self.job.path.with_name("next job"))
         in_use = self.models.in_use
+        models = [in_use] if request.scratch else [in_use, request.model]
 
         def prepare(progress: Progress) -> tuple[Recipe, list[str]]:
             if request.folders:
@@ -106,7 +107,7 @@ class Trainer(QObject):
                 assert project is not None
                 source = from_project(project)
             shutil.rmtree(next_job.path, ignore_errors=True)
-            snapshot, faults = take_snapshot(next_job, source, progress)
+            snapshot, faults = take_snapshot(next_job, source, progress, models)
             if project:
                 next_job.from_project_marker.touch()
             # The recipe must name the labels' place after the folder has been renamed.

@@ -11,6 +11,7 @@ from qtpy.QtWidgets import (
     QFrame,
     QGridLayout,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLineEdit,
     QProgressBar,
@@ -102,6 +103,16 @@ def table(*headings: str) -> QTreeWidget:
     widget.setFocusPolicy(NO_FOCUS)
     widget.setMaximumHeight(150)
     return widget
+
+
+def share_width(widget: QTreeWidget) -> None:
+    """Give each column of figures the width that it needs, and the first column the rest."""
+    header = widget.header()
+    assert header is not None
+    header.setStretchLastSection(False)
+    header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    widget.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
 
 def fill_table(widget: QTreeWidget, rows: Iterable[Sequence[str]]) -> None:
