@@ -11,7 +11,9 @@ import numpy as np
 from napari_retina.imaging.field import find_field_of_view
 from napari_retina.imaging.resample import resize, zoomed
 
-DIAMETERS = (480, 1100)  # Another camera's field of view is between so many pixels wide.
+# Another camera's field of view is between so many pixels wide. Sharper copies would be too like
+# the user's own photographs, and keep the model from learning those.
+DIAMETERS = (480, 800)
 # The mean colour of a retina has a red level, green as a share of red, and blue as one of green.
 RED, GREEN_SHARE, BLUE_SHARE = (120, 220), (0.35, 0.7), (0.25, 0.75)
 GAMMA_DEVIATION = 0.15

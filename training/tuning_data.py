@@ -35,6 +35,8 @@ from .rehearsal import by_another_camera
 from .shelf import Shelf
 
 SAMPLE_ONE_IN = 3  # One rehearsed photograph in so many is made from the sample.
+# Rehearsed pixels count so many times, to hold their own against the stressed ones of the user.
+REHEARSAL_EMPHASIS = 4
 SET_ASIDE_CATCH_UP = 2  # After the verdict, an image that was set aside is drawn so much oftener.
 
 log = logging.getLogger(__name__)
@@ -146,7 +148,8 @@ class TuningData:
         frame = example_frame(field, self.recipe.design)
         is_labelled = tuple(name in prediction.maps for name in self.recipe.design.classes)
         planes = self._parent_planes(prediction, frame)
-        self._shelve(photograph, field, planes, np.ones(frame.shape), is_labelled)
+        emphasis = np.full(frame.shape, REHEARSAL_EMPHASIS)
+        self._shelve(photograph, field, planes, emphasis, is_labelled)
 
     def _parent_planes(self, prediction: Prediction, frame: Frame) -> np.ndarray:
         """Give the parent's own probabilities as targets, which teach it nothing new."""

@@ -23,14 +23,14 @@ CORRECTIONS = 2
 
 # A trained `compact` is fine-tuned with these in place of its recipe's. docs/training.md says why.
 COMPACT_SETTINGS = {
-    "learning_rate": 1e-3,
+    "learning_rate": 5e-4,
     "weight_decay": 0,
     "crop": 320,
     "batch": 3,
     "bce": 3,
     "squared_dice": 1,
     "type": 0.5,
-    "centrelines": 10,
+    "centrelines": 6,
     "rehearsal": 0.35,
 }
 # The user's photographs keep their look, so that the network can tell them from the rehearsed ones.
