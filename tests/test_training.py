@@ -46,7 +46,7 @@ def small_job(path, folders, model="compact", advanced=None, **schedule):
 
 
 def test_training_learns_the_labels(tmp_path, folders, photograph, labels):
-    job = small_job(tmp_path / "job", folders, steps=200, learning_rate=1.5e-3)
+    job = small_job(tmp_path / "job", folders, advanced={"type": 5}, steps=280, learning_rate=3e-3)
     Run(job).train()
     learnt = retina.segment(photograph, job.best_model)
     assert retina.score(learnt, labels)["av_accuracy"] < 0.35

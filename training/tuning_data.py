@@ -36,7 +36,7 @@ from .shelf import Shelf
 
 SAMPLE_ONE_IN = 3  # One rehearsed photograph in so many is made from the sample.
 # Rehearsed pixels count so many times, to hold their own against the stressed ones of the user.
-REHEARSAL_EMPHASIS = 4
+REHEARSAL_EMPHASIS = 2
 SET_ASIDE_CATCH_UP = 2  # After the verdict, an image that was set aside is drawn so much oftener.
 
 log = logging.getLogger(__name__)

@@ -13,6 +13,8 @@ LEAST_KEPT_DICE = 0.8  # Against such labels, a new model must keep this vessel 
 # These are shares of the labelled vessels' length, and what is found anew offsets what is lost.
 MOST_LOST = 0.02
 LEAST_FOUND = 0.01
+# Any two models differ in their faintest twigs, and the old one's own labels show only the losses.
+MOST_LOST_OF_DRAWN = 0.05
 
 MEASURE_NAMES = {
     "av_dice": "Overlap with your arteries and veins (Dice)",
@@ -127,9 +129,10 @@ class Comparison(Record):
     def _has_lost_vessels(self) -> bool:
         """Tell whether vessels have gone, which neither the overlap nor the types need show."""
         lost, gained = self.lost_and_gained()
+        if not self.old_model_drew_labels:
+            return lost - gained > MOST_LOST
         vessel_dice = _mean_vessel_dice([image.after for image in self.images])
-        has_strayed = self.old_model_drew_labels and vessel_dice < LEAST_KEPT_DICE
-        return lost - gained > MOST_LOST or has_strayed
+        return lost - gained > MOST_LOST_OF_DRAWN or vessel_dice < LEAST_KEPT_DICE
 
 
 def _mean_vessel_dice(scores: list[dict[str, float]]) -> float:

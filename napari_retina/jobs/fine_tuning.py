@@ -30,8 +30,8 @@ COMPACT_SETTINGS = {
     "bce": 3,
     "squared_dice": 1,
     "type": 0.5,
-    "centrelines": 6,
-    "rehearsal": 0.35,
+    "centrelines": 5,
+    "rehearsal": 0.3,
 }
 # The user's photographs keep their look, so that the network can tell them from the rehearsed ones.
 COMPACT_AUGMENTATION = {"zoom": (0.87, 1.15), "gain": 0.03, "shift": 0.02}
