@@ -38,7 +38,7 @@ class Example(NamedTuple):
 def degraded(photograph, rng):
     """Imitate another camera, as the model knows its training images too well to err on them."""
     gammas = rng.uniform(0.8, 1.25, 3)
-    copy = np.uint8(255 * (degrade(photograph, 0.35, rng) / 255) ** gammas)
+    copy = np.uint8(255 * (degrade(photograph, 0.25, rng) / 255) ** gammas)
     return copy * retina.find_field_of_view(photograph).mask()[..., None]
 
 

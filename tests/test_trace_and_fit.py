@@ -150,6 +150,14 @@ def test_review_proposes_to_fit_a_vessel_that_is_far_too_wide(rendered):
     assert width_of(first.doubt.fix().applied_to(scene.labels) > 0, vein, 160, 300) < vein.width
 
 
+def test_labels_that_are_too_wide_throughout_make_one_item(rendered):
+    scene = rendered.with_labels(labels_of([vessel._replace(start=120) for vessel in STAR], 1.9))
+    (item,) = [item for item in retina.review(scene) if item.doubt.kind == "too wide"]
+    assert np.count_nonzero(item.doubt.fix().applied_to(scene.labels)) < 0.7 * np.count_nonzero(
+        scene.labels
+    )
+
+
 def test_labels_that_are_no_vessels_are_not_reviewed():
     squares = np.indices(phantoms.SHAPE) // 6
     lattice = np.uint8(ARTERY) * (squares.sum(axis=0) % 2 == 0)

@@ -120,9 +120,9 @@ def _stretch_of(pieces: list[Piece], length: int, rng: np.random.Generator) -> n
     weights = sizes**0.5 * np.minimum(sizes / length, 1) ** 3
     line, start, stop = pieces[rng.choice(len(pieces), p=weights / weights.sum())]
     # People often click a little way into the labels that the missed vessel joins.
-    start = max(0, start - rng.integers(6))
-    stop = min(len(line), stop + rng.integers(6))
-    start += rng.integers(max(1, stop - start - length))
+    start = max(0, start - int(rng.integers(6)))
+    stop = min(len(line), stop + int(rng.integers(6)))
+    start += int(rng.integers(max(1, stop - start - length)))
     stretch = line[start : min(stop, start + length)]
     return stretch if rng.random() < 0.5 else stretch[::-1]
 

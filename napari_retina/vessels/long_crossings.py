@@ -12,4 +12,4 @@ def long_crossings(is_crossing: np.ndarray, diameter: float) -> np.ndarray:
     spans = np.hypot(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT])
     is_long = spans > LONGEST_CROSSING * diameter
     is_long[0] = False  # The first patch is everything that is no crossing.
-    return is_long[patches]
+    return np.take(is_long, np.asarray(patches, int))

@@ -82,7 +82,9 @@ def review_measures(analysis: Analysis, scene: Scene | None = None) -> list[Ques
     questions = []
     if not is_disc_confirmed(zone_b.disc, decisions):
         questions.append(ask("", DISC_OFF_CHANCE, DISC_OFF_CHANCE * _disc_change(zone_b), None))
-    clues = type_clues(scene, photograph, zone_b.vessels) if zone_b.vessels else []
+    clues: list[np.ndarray] = []
+    if zone_b.vessels:
+        clues = list(type_clues(scene, photograph, zone_b.vessels))
     for vessel, its_clues in zip(zone_b.vessels, clues, strict=True):
         if is_vessel_confirmed(vessel, decisions):
             continue

@@ -57,7 +57,7 @@ def type_clues(scene: Scene, photograph: np.ndarray, vessels: list[Vessel]) -> n
     areas = widths**2 / (widths**2).sum()
     shares = areas * (1 - np.eye(len(vessels)))
 
-    channels = cv2.split(photograph)[:2]
+    channels = tuple(cv2.split(photograph)[:2])
     looks = np.array([_looks(vessel, channels, scene.graph.diameter) for vessel in vessels])
     # Light and pigment vary over the retina, so only a comparison with vessels nearby tells much.
     weights = shares * (np.exp(-((angles / COMPARED_WITHIN) ** 2)) + 0.02) + 1e-9
@@ -134,9 +134,9 @@ def _tree_clues(scene: Scene, vessel: Vessel) -> list[float]:
 
     relatives = []
     for arm in stem:
-        junction = graph.junction(arm.other_end)
-        if junction and len(junction.pairs) < 2 and not graph.is_on_disc(arm.other_end):
+        fork = graph.junction(arm.other_end)
+        if fork and len(fork.pairs) < 2 and not graph.is_on_disc(arm.other_end):
             # The vessel's own stem would only repeat its label, unless the type changes on it.
-            joined = [other for other in junction.arms if other.segment not in tree]
+            joined = [other for other in fork.arms if other.segment not in tree]
             relatives += [sign_of(other) for other in joined if other.calibre > 0.7 * arm.calibre]
-    return [np.tanh(crossed / 3), np.mean(relatives) if relatives else 0]
+    return [np.tanh(crossed / 3), float(np.mean(relatives)) if relatives else 0]

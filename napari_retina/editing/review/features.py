@@ -18,6 +18,7 @@ from napari_retina.vessels.junctions import Arm, Junction
 TYPICAL_LENGTH = 0.04
 THIN_WIDTH = 0.002  # of a vessel that the model misses
 FARTHEST_FROM_LABELS = 0.05  # Larger distances count as this one.
+BEYOND_END = (0.003, 0.02)  # the stretch in which an island may be continued
 ROLES = ("upstream", "downstream", "parent", "branch", "crossing")  # of a neighbouring segment
 
 Features = dict[str, float]
@@ -44,14 +45,10 @@ class DoubtFeatures:
         describe = {
             "type": self._wrong_type,
             "width": self._wrong_width,
-            "false": self._appearance,
+            "false": self._false_vessel,
             "missing": self._missing_vessel,
         }
-        features = {
-            "length": np.log(self._length(doubt) / self.graph.diameter),
-            # In a photograph of few pixels, thin vessels and widths are less certain.
-            "coarseness": max(0, -np.log(self.evidence.pixel_size)),
-        }
+        features = {"length": np.log(self._length(doubt) / self.graph.diameter)}
         return features | describe[KINDS[doubt.kind]](doubt)
 
     def area(self, doubt: Doubt) -> float:
@@ -74,6 +71,10 @@ class DoubtFeatures:
         skeleton = self.graph.skeleton
         radius = sample(skeleton.radius, doubt.line / skeleton.step).mean()
         return np.log(radius / self.graph.cells_across + 1e-3)
+
+    def _coarseness(self) -> float:
+        """Return from 0 to 1 how few pixels the photograph has, which makes thin things unsure."""
+        return np.clip(-np.log2(self.evidence.pixel_size), 0, 1)
 
     def _wrong_type(self, doubt: Doubt) -> Features:
         """Measure what the model and the neighbouring vessels say about a type."""
@@ -121,6 +122,7 @@ class DoubtFeatures:
             "calibre": self._calibre(doubt),
             "excess": np.log(doubt.excess_width / diameter),
             "blur": np.log(self.evidence.optics.blur / diameter),
+            "coarseness": self._coarseness(),
             "relative excess": doubt.excess_width / diameter / np.exp(self._calibre(doubt)),
         }
 
@@ -141,6 +143,20 @@ class DoubtFeatures:
             "darkness": evidence.along(evidence.darkness, line).mean(),
         }
 
+    def _false_vessel(self, doubt: Doubt) -> Features:
+        """Measure how an island looks, and whether a vessel goes on beyond its ends."""
+        evidence, line = self.evidence, doubt.line
+        outwards = tangents(line, 6)[[0, -1]] * [[-1], [1]]
+        steps = np.linspace(*BEYOND_END, 8)[:, None, None] * self.graph.diameter
+        beyond = line[[0, -1]] + steps * outwards  # (steps, ends, 2)
+        values = evidence.probabilities.get("vessel")
+        if values is None:
+            onward = sample(self.graph.skeleton.mask, beyond / self.graph.skeleton.step)
+        else:
+            onward = evidence.along(values, beyond)
+        less, more = np.sort(onward.mean(axis=0))
+        return self._appearance(doubt) | {"vessel beyond one end": more, "beyond both": less}
+
     def _missing_vessel(self, doubt: Doubt) -> Features:
         """Measure how a missing vessel looks, and what it would join."""
         line = doubt.line
@@ -152,6 +168,7 @@ class DoubtFeatures:
         cells_clear_of_labels = np.count_nonzero(distances * self.graph.cells_across > 1)
         arc = lengths(np.diff(line, axis=0)).sum()
         return self._appearance(doubt) | {
+            "coarseness": self._coarseness(),
             "straightness": (lengths(line[0] - line[-1]) + 1) / (arc + 1),
             "length clear of labels": np.log(cells_clear_of_labels + 0.5),
             "nearer end": nearer_end,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -12,13 +13,16 @@ from napari_retina.editing.review.doubts import KINDS, Doubt
 from napari_retina.editing.review.features import DoubtFeatures
 from napari_retina.editing.review.forecast import forecast
 from napari_retina.editing.review.search import find_doubts
+from napari_retina.editing.review.wrong_widths import all_at_once
 from napari_retina.editing.scene import Scene
 from napari_retina.errors import RetinaError
 
-LEAST_PROBABILITY = 0.65
+LEAST_PROBABILITY = 2 / 3
 MOST_ITEMS = 10
 # A retina has a few hundred segments, and a few thousand with every capillary labelled.
 MOST_FORKS = 5000
+MOST_WIDE_VESSELS = 3  # More than these are fitted by one item.
+MOST_WIDENED = 0.05  # share of a vessel's pixels
 MOST_UNDONE = 0.25  # A fix may touch this share of pixels that a person has already changed.
 SAME_PLACE = 0.008  # distance, as a share of the field of view's diameter
 
@@ -65,7 +69,7 @@ def review(
         Is called often, so that a caller on another thread can hold up the work, or stop it by
         raising an exception.
     least_probability : float, optional
-        A fix is listed if the probability that it helps is at least this. The default is 0.65 with
+        A fix is listed if the probability that it helps is at least this. The default is 2/3 with
         a prediction of the types. Without one, little is that sure, so the default is 0.
     most_items : int
         The longest that the list may be, besides a second reader's items.
@@ -115,6 +119,7 @@ def review(
         probability, gain_per_pixel = forecast(features.group(doubt), features.of(doubt))
         if probability >= least_probability:
             ours.append(ReviewItem(doubt, probability, gain_per_pixel * features.area(doubt)))
+    ours = _with_widths_together(scene, ours, pause)
     # Among fixes that should gain nothing, a small one is no better than a large one.
     ours.sort(key=lambda item: (max(item.expected_gain, 0), item.error_probability), reverse=True)
 
@@ -128,6 +133,36 @@ def review(
             listed.append(item)
             own_count += 1
     return listed
+
+
+def _with_widths_together(
+    scene: Scene, items: list[ReviewItem], pause: Callable[[], object]
+) -> list[ReviewItem]:
+    """Put one item in place of many for vessels that are too wide, which would fill the list."""
+    others = [item for item in items if item.doubt.kind != "too wide"]
+    wide = []
+    for item in items:
+        pause()
+        if item.doubt.kind == "too wide" and not _is_reshaped(scene, item.doubt):
+            wide.append(item)
+    likely = [item for item in wide if item.error_probability >= LEAST_PROBABILITY]
+    if len(likely) <= MOST_WIDE_VESSELS:
+        return others + wide
+    doubt = all_at_once(scene, [item.doubt for item in likely])
+    probability = fmean(item.error_probability for item in likely)
+    return [*others, ReviewItem(doubt, probability, sum(item.expected_gain for item in likely))]
+
+
+def _is_reshaped(scene: Scene, doubt: Doubt) -> bool:
+    """Tell whether a person has drawn or widened the segments of a doubt."""
+    predicted, skeleton = scene.evidence.predicted_labels, scene.graph.skeleton
+    if predicted is None:
+        return False
+    cells, owners = skeleton.vessel_cells
+    axis_cells = [cell for segment in doubt.segments for cell in segment.cells]
+    pixels = skeleton.pixels(cells[np.isin(owners, axis_cells, kind="table")], predicted.shape)
+    is_labelled = scene.labels.flat[pixels] > 0
+    return np.mean(predicted.flat[pixels[is_labelled]] == 0) > MOST_WIDENED
 
 
 def _one_to_a_place(

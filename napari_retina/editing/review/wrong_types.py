@@ -65,8 +65,8 @@ def mottled(scene: Scene, segment: Segment) -> Iterator[Doubt]:
     inner = segment.cells[2 * first.reach : len(segment) - 2 * last.reach]
     classes = scene.classes(inner)
     for label in TYPES:
-        doubted = np.count_nonzero(classes & label)
-        opposing = np.count_nonzero(classes & opposite_type(label))
+        doubted = int(np.count_nonzero(classes & label))
+        opposing = int(np.count_nonzero(classes & opposite_type(label)))
         if SHORTEST * scene.graph.cells_across / 3 <= doubted <= opposing:
             run = _Run(label, segment.cells, [segment])
             yield _doubt_type(scene, "mottled vessel", run, opposing)

@@ -33,3 +33,15 @@ def too_wide(scene: Scene, vessels: list[list[Arm]]) -> Iterator[Doubt]:
                 segments=segments,
                 excess_width=float(excesses.mean()),
             )
+
+
+def all_at_once(scene: Scene, doubts: list[Doubt]) -> Doubt:
+    """Make one doubt of many, as labels that are too wide are usually so throughout."""
+    segments = [segment for doubt in doubts for segment in doubt.segments]
+    return Doubt(
+        kind="too wide",
+        proposal=f"fit these {len(doubts)} vessels to the photograph's edges",
+        line=np.vstack([doubt.line for doubt in doubts]),
+        fix=partial(fit_segments, scene, segments),
+        segments=segments,
+    )

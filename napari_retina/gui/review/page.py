@@ -7,8 +7,9 @@ from napari_retina.gui.review.labelling_page import LabellingPage
 from napari_retina.gui.review.measuring_page import MeasuringPage
 from napari_retina.gui.workspace import widgets
 from napari_retina.gui.workspace.actions import Actions
+from napari_retina.gui.workspace.settings import ReviewJob
 
-JOBS = {
+JOBS: dict[ReviewJob, tuple[str, str]] = {
     "measuring": ("For measuring", "Check the disc and the vessels that AVR rests on."),
     "labelling": ("For labelling", "Go through likely mistakes, and the parts not yet seen."),
 }
@@ -29,7 +30,7 @@ class ReviewPage(widgets.Page):
         jobs.workspace.settings_changed.connect(self._show_job)
         self._show_job()
 
-    def _choose(self, job: str) -> None:
+    def _choose(self, job: ReviewJob) -> None:
         self.settings.review_job = job
         self._show_job()
 

@@ -9,6 +9,8 @@ from napari_retina.project.results import Options
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
+ReviewJob = Literal["labelling", "measuring"]
+
 
 @dataclass
 class Settings:
@@ -21,7 +23,7 @@ class Settings:
     size_from_disc: bool = False  # This is for photographs outside any project.
     grader: str = ""
     colour_blind: bool = False
-    review_job: Literal["labelling", "measuring"] = "labelling"
+    review_job: ReviewJob = "labelling"
     last_project: str = ""
 
     def options(self) -> Options:
