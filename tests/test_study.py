@@ -1,6 +1,7 @@
 """A study from the command line and Python: eyes, changes, flags, agreement and the report."""
 
 import base64
+import json
 import re
 import shutil
 
@@ -14,8 +15,10 @@ from napari_retina.batch import workers
 from napari_retina.io.images import write_png
 from napari_retina.project.results import Options
 from napari_retina.project.scale import set_pixel_size
+from napari_retina.study.selection import Selection
 from napari_retina.study.statistics import bland_altman
 from napari_retina.study.study import study_of
+from napari_retina.study.wording import TWO_EYES, change_lines
 from tests.projects import DISC, correct, own_labels, rows_of, set_fields, swapped
 from tests.studies import PATTERN, REJECTED, made_up_project, made_up_study
 from tests.test_photograph_files import write_dicom
@@ -83,6 +86,71 @@ def test_change_is_from_the_first_visit_with_figures_and_judged_by_the_retest_er
     assert list(eyes["crae_exceeds_retest"]) == ["", "", "no", "yes", "no", "", "no"]
     assert list(eyes["avr_change"][2:4]) == pytest.approx([0.02, -0.16])
     assert list(eyes["crae_change_percent"][[2, 3, 6]]) == pytest.approx([5, -25, 0])
+
+
+def test_a_visit_is_one_however_it_is_written(tmp_path):
+    names = ["Nu\u0301n\u0303ez/baseline/R_1", "Núñez/Baseline/R_2", "Núñez/Month_6/R_1"]
+    names += ["2/baseline/R_1", "2/month 6/R_1", "3/month 6/R_1", "3/month6/R_2"]
+    study = made_up_study(tmp_path, {f"{name}.png": {} for name in names})
+    assert study.eyes()[["patient", "visit", "photograph_count"]].to_numpy().tolist() == [
+        ["2", "baseline", 1],
+        ["2", "month 6", 1],
+        ["3", "month 6", 2],
+        ["Núñez", "baseline", 2],
+        ["Núñez", "month 6", 1],
+    ]
+    assert study.notes() == []
+    assert len(Selection(search="nunez").rows_of(study.photographs())) == 3
+
+
+def test_a_stray_photograph_makes_no_eye_count_twice_in_the_report(tmp_path):
+    rows = {"1/a/R_1.png": {}, "1/a/R_2.png": {}, "stray.png": {"avr": 0.7}}
+    made_up_study(tmp_path / "photos", rows).write_report(tmp_path / "study.html")
+    page = (tmp_path / "study.html").read_text("utf-8")
+    assert "1 eyes and visits and the 1 photographs without a patient" in page
+    assert "0.680" in page  # This is the mean of two, not of three.
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "note"),
+    [
+        ("P-07/a", "p7/a", "P-07 and p7 count as two patients"),
+        ("Jose/a", "José/a", "Jose and José count as two patients"),
+        ("1/V01", "1/V1", "V01 and V1 count as two visits"),
+        ("1/6 months", "1/M6", "6 months and M6 count as two visits"),
+        ("1-12/2024_1_12", "11-2/2024_11_2", None),
+        ("1/baseline 1", "1/baseline 2", None),
+    ],
+)
+def test_look_alikes_stay_apart_and_are_named(cli, tmp_path, one, other, note):
+    study = made_up_study(tmp_path / "photos", {f"{one}/R_.png": {}, f"{other}/R_.png": {}})
+    assert len(study.eyes()) == 2
+    assert study.write_eyes(tmp_path / "eyes.xlsx") == ([note] if note else [])
+    assert (note or "fits 2") in cli("names", tmp_path / "photos", PATTERN).err
+
+
+def test_the_fellow_eye_under_a_wrong_name_is_no_change(tmp_path):
+    fellow = {"eye_in_picture": "left", "avr": 0.9}
+    rows = {"1/v1/R_.png": fellow, "1/v2/R_.png": {"eye_in_picture": "right"}, "1/v3/R_.png": {}}
+    eyes = made_up_study(tmp_path, rows).eyes()
+    assert list(eyes["baseline_visit"]) == ["", "", "v2"]
+    assert list(eyes["avr_exceeds_retest"]) == ["", "", "no"]
+    assert {line[3:] for line in change_lines(eyes.iloc[:2])} == {("", TWO_EYES)}
+
+
+def test_a_graders_sample_follows_renamed_files(tmp_path):
+    project = made_up_project(tmp_path, {f"a/{number}.png": {} for number in range(6)})
+    theirs = retina.add_grader(project, "Bo", 3)
+    drawn = study_of(theirs, Options()).waiting
+    # Earlier versions stored only the names.
+    earlier = retina.add_grader(project, "Cy", 3)
+    stored = json.loads((theirs.folder / "grader.json").read_text())
+    del stored["files"]
+    (earlier.folder / "grader.json").write_text(json.dumps(stored))
+    assert study_of(earlier, Options()).waiting == drawn
+
+    (tmp_path / "a").rename(tmp_path / "b")
+    assert study_of(theirs, Options()).waiting == [f"b/{name[2:]}" for name in drawn]
 
 
 def test_check_these_first(cli, tmp_path):
@@ -189,11 +257,14 @@ def test_a_blind_second_grader_their_agreement_and_the_report(cli, tmp_path, pho
     assert all(retina.analyse(photos / name, theirs).annotation.labels is None for name in names)
     assert "blind" in cli("compare", theirs.folder, photos).err
     for name, drawn in zip(names, [labels, labels, swapped(labels)], strict=True):
-        correct(photos / name, drawn, done=True, project=theirs)
+        correct(photos / name, drawn, done=name != names[0], project=theirs)
+    retina.set_state(theirs, ["burnt.dcm"], "ungradable")
 
     out, pairs = tmp_path / "agreement.csv", tmp_path / "pairs.csv"
     result = cli("compare", photos, "Dr. Bo", "--out", out, "--pairs", pairs)
     assert "in 2 of 3 photographs the labels are identical" in result.err
+    assert "1 are left out as ungradable to the second grader" in result.err
+    assert "the second grader has not marked 1 of the 3 done" in result.err
     both = [[float(row[f"avr_{one}"]) for one in ("first", "second")] for row in rows_of(pairs)]
     second = retina.analyse(photos / names[2], theirs).row["avr"]
     assert both[2][1] == pytest.approx(second, 1e-5) != both[2][0]

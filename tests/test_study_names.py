@@ -103,6 +103,19 @@ def test_a_doubtful_table_of_names_is_refused(cli, tmp_path, content, cause):
     assert cause in cli("names", project.images, tmp_path / "names.csv").err
 
 
+def test_a_line_names_one_photograph(cli, tmp_path):
+    photos, table = tmp_path / "photos", tmp_path / "names.csv"
+    made_up_project(photos, {"a/IMG1.png": {}, "b/IMG1.png": {}})
+    table.write_text("file,patient\nIMG1.png,007")
+    measure = ("measure", photos, "--names", table, "--eyes", tmp_path / "eyes.csv")
+    for command in (("names", photos, table), measure):
+        assert "fits both a/IMG1.png and b/IMG1.png" in cli(*command).err
+    table.write_text("file,patient\na/IMG1.png,007\nb/IMG1,008\nb/IMG2.png,008")
+    for command in (("names", photos, table), measure):
+        assert "1 of the table's lines fit no photograph, such as b/img2.png" in cli(*command).err
+    assert [row["patient"] for row in rows_of(tmp_path / "eyes.csv")] == ["007", "008"]
+
+
 def test_measure_names_eyes_and_flags_the_wrong_one(cli, tmp_path, photograph):
     photos = tmp_path / "photos"
     write_png(photos / "007/v1/OD_1.png", photograph)  # The sample shows a left eye.

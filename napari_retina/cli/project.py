@@ -62,14 +62,18 @@ def names(
     ],
 ) -> None:
     """Tell a project the patient, visit and eye of its photographs, and print them."""
-    from napari_retina.project.names import read_names, set_names
+    from napari_retina.project.names import read_names, store_names
     from napari_retina.project.project import open_project
+    from napari_retina.study.spellings import notes_on_spellings, spelled_alike
 
     opened = open_project(project)
-    count, photographs = set_names(opened, source), opened.photographs()
+    notes: list[str] = []
+    count, photographs = store_names(opened, source, notes), opened.photographs()
     stored = read_names(opened)
-    lines = [(*stored.of(name), name) for name in photographs]
-    print_table(("patient", "visit", "eye", "file"), lines)
+    who = spelled_alike({name: stored.of(name) for name in photographs})
+    print_table(("patient", "visit", "eye", "file"), [(*who[name], name) for name in who])
+    for note in notes + notes_on_spellings(who.values()):
+        report(f"Note: {note}")
     report(f"It fits {count} of {len(photographs)} photographs.")
 
 

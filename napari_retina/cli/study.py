@@ -26,6 +26,8 @@ def check(project: ProjectPath, names: batch.Names = None) -> None:
     flagged = study.check_first()
     lines = [(f"{row.check_score:.1f}", row.file, row.check) for row in flagged.itertuples()]
     print_table(("score", "file", "why"), lines)
+    for note in study.notes():
+        report(f"Note: {note}")
     report(f"{len(flagged)} of {len(study.photographs())} photographs are flagged.")
 
 
@@ -135,12 +137,11 @@ def study_report(
 def _finish_report(study: "Study", out: Path) -> None:
     from napari_retina.batch.report import Report
     from napari_retina.study.measuring import TableReport
-    from napari_retina.study.table import notes_on_names, notes_on_scale
 
     table = study.photographs()
     failed = table[table["status"] == "failed"]
     outcome = Report(failed=dict(zip(failed["file"], failed["reasons"], strict=True)))
-    outcome.notes = notes_on_names(table) + notes_on_scale(table)
+    outcome.notes = study.notes()
     batch.finish(
         outcome, f"{len(table)} photographs in {out}: {TableReport(table=table).summary()}"
     )

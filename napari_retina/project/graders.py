@@ -2,10 +2,13 @@
 
 import random
 import re
+from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from napari_retina.errors import RetinaError, naming
 from napari_retina.io.atomic import write_atomically
+from napari_retina.io.fingerprints import file_sha256
 from napari_retina.project.library import Library
 from napari_retina.project.listing import ListRow, list_project
 from napari_retina.project.names import NAMES_FILE
@@ -21,6 +24,8 @@ LONGEST_NAME = 40
 class Assignment(Versioned):
     grader: str = ""  # This is empty in any project but a further grader's.
     photographs: tuple[str, ...] = ()  # With none, they grade them all.
+    # The size in bytes and the SHA-256 of each find it again under another name.
+    files: Mapping[str, tuple[int, str]] = {}
 
 
 def read_assignment(project: Project) -> Assignment:
@@ -29,8 +34,29 @@ def read_assignment(project: Project) -> Assignment:
 
 def list_assigned(library: Library, project: Project) -> dict[str, ListRow]:
     """List a project's photographs, or only those that were drawn for its grader."""
-    rows, assigned = list_project(library, project), set(read_assignment(project).photographs)
-    return {name: row for name, row in rows.items() if name in assigned} if assigned else rows
+    rows, assignment = list_project(library, project), read_assignment(project)
+    if not assignment.photographs:
+        return rows
+    present = set(library.catalogue(project).names)
+    lost = [file for name, file in assignment.files.items() if name not in present]
+    assigned = set(assignment.photographs)
+    assigned |= _renamed(project, present - assigned, set(lost)) if lost else set()
+    return {name: row for name, row in rows.items() if name in assigned}
+
+
+def _renamed(project: Project, names: set[str], lost: set[tuple[int, str]]) -> set[str]:
+    """Find a name for each lost file. Only files of the right size are read."""
+    found, sizes = {}, {size for size, _ in lost}
+    for name in sorted(names):
+        with suppress(OSError):
+            path = project.images / name
+            if path.stat().st_size in sizes and (file := _size_and_hash(path)) in lost:
+                found[file] = name
+    return set(found.values())
+
+
+def _size_and_hash(path: Path) -> tuple[int, str]:
+    return path.stat().st_size, file_sha256(path)
 
 
 def graders_of(project: Project) -> dict[str, Project]:
@@ -91,7 +117,10 @@ def add_grader(project: Project, name: str, count: int | None = None) -> Project
             raise RetinaError(f"{other} is a grader already, in {existing.folder}")
 
     theirs = Project(project.images, project.folder / GRADERS_FOLDER / folder_name)
-    assignment = Assignment(grader=name, photographs=_drawn(project, count) if count else ())
+    drawn = _drawn(project, count) if count else ()
+    with naming(project.images):
+        files = {one: _size_and_hash(project.images / one) for one in drawn}
+    assignment = Assignment(grader=name, photographs=drawn, files=files)
     with naming(theirs.folder):
         project.prepare_for_writing()
         theirs.establish()

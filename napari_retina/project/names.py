@@ -49,19 +49,39 @@ def read_source(names: PathLike) -> NameSource:
     return NamePattern(str(names))
 
 
-def who_by_source(source: NameSource, names: Mapping[Path, Path]) -> dict[Path, Who]:
+def who_by_source(
+    source: NameSource, names: Mapping[Path, Path], notes: list[str]
+) -> dict[Path, Who]:
     """Name the files that a pattern or a table fits. `names` maps files to relative names."""
     if isinstance(source, PhotographTable):
-        found = match_listed(source.who, names)
-        if not found:
-            raise RetinaError("the table names none of these photographs")
-        return found
+        return _who_by_table(source.who, names, notes)
     read = {path: source.read(name.as_posix()) for path, name in names.items()}
     found = {path: who for path, who in read.items() if any(who)}
     if not found:
         example = next(iter(names.values()), Path()).as_posix()
         raise RetinaError(f"{source.text} fits none of these photographs, such as {example}")
     return found
+
+
+def _who_by_table(
+    listed: Mapping[str, Who], names: Mapping[Path, Path], notes: list[str]
+) -> dict[Path, Who]:
+    lines = match_listed({line: line for line in listed}, names)
+    if not lines:
+        raise RetinaError("the table names none of these photographs")
+    # A camera gives the same file names to many patients. Only the extensions may differ.
+    first_fitted: dict[str, Path] = {}
+    for path, line in lines.items():
+        first = first_fitted.setdefault(line, path)
+        is_another = first.with_suffix("") != path.with_suffix("")
+        if is_another and (listed[line].patient or listed[line].visit):
+            raise RetinaError(
+                f"the table's line for {line} fits both {names[first].as_posix()} and "
+                f"{names[path].as_posix()}; give each its own line, with its folders"
+            )
+    if unused := [line for line in listed if line not in first_fitted]:
+        notes.append(f"{len(unused)} of the table's lines fit no photograph, such as {unused[0]}")
+    return {path: listed[line] for path, line in lines.items()}
 
 
 class StoredNames:
@@ -113,14 +133,22 @@ def set_names(project: Project, names: PathLike, progress: Progress = ignore_pro
     >>> retina.set_names(retina.open_project("photos"), "{patient}_{eye}")
     1
     """
+    return store_names(project, names, [], progress)
+
+
+def store_names(
+    project: Project, names: PathLike, notes: list[str], progress: Progress = ignore_progress
+) -> int:
+    """Do the same, and add to the notes what the user should know about a table."""
     source = read_source(names)
     files = {project.images / name: Path(name) for name in project.photographs()}
-    found = who_by_source(source, files)
+    found = who_by_source(source, files, notes)
     if isinstance(source, NamePattern):
         change_names(project, pattern=source.text)
         return len(found)
     if source.sizes:
-        use_sizes(project, source.sizes, progress)
+        count = use_sizes(project, source.sizes, progress)
+        notes.append(f"the table also gives {count} of them a pixel size")
     change_names(project, by_file={files[path].as_posix(): who for path, who in found.items()})
     return len(found)
 

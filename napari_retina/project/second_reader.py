@@ -70,16 +70,10 @@ def second_annotations(
     """Find the same, with all else that they decided. A label file comes with nothing else."""
     if read_assignment(project).grader:
         raise RetinaError("a second grader is blind; compare from the first grader's project")
-    theirs = other if isinstance(other, Project) else graders_of(project).get(str(other))
-    if theirs is None and not isinstance(other, Project):
-        folder = Path(other)
-        if not folder.is_dir():
-            raise RetinaError(f"{other} is neither a grader of this project nor a folder")
-        if not (is_project_folder(folder) or is_project_folder(folder / PROJECT_FOLDER)):
-            files, _ = pair_with_project(project, folder)
-            return {name: partial(_from_file, path, coding) for name, path in files.items()}
-        theirs = open_project(folder, create=False)
-    assert theirs is not None
+    theirs = other_grader(project, other)
+    if isinstance(theirs, Path):
+        files, _ = pair_with_project(project, theirs)
+        return {name: partial(_from_file, path, coding) for name, path in files.items()}
     if theirs.folder == project.folder:
         raise RetinaError("that is this project; choose the other grader's")
     ours = Catalogue(project)
@@ -98,6 +92,26 @@ def second_annotations(
         for name, found in sorted(versions.items())
         if name in ours.names and (found or name in unfound)
     }
+
+
+def other_grader(project: Project, other: Project | PathLike) -> Project | Path:
+    """Find their project, or else their folder of label files."""
+    if isinstance(other, Project):
+        return other
+    if named := graders_of(project).get(str(other)):
+        return named
+    folder = Path(other)
+    if not folder.is_dir():
+        raise RetinaError(f"{other} is neither a grader of this project nor a folder")
+    is_a_project = is_project_folder(folder) or is_project_folder(folder / PROJECT_FOLDER)
+    return open_project(folder, create=False) if is_a_project else folder
+
+
+def their_verdicts(project: Project, theirs: Project) -> dict[str, str | None]:
+    """Give the other grader's verdict on each of our photographs that they have worked on."""
+    entries = list(Catalogue(theirs).entries.all())
+    whereabouts = Catalogue(project).whereabouts(entries)
+    return {name: entry.decisions.verdict for entry, name in whereabouts.items()}
 
 
 def compare_readers(

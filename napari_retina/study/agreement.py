@@ -1,6 +1,6 @@
 """How well two graders agree on a study's figures and labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -16,13 +16,18 @@ from napari_retina.batch.runner import prepare_and_run_each
 from napari_retina.batch.workers import Workers
 from napari_retina.errors import RetinaError
 from napari_retina.io.images import PathLike
+from napari_retina.io.who import Who
 from napari_retina.progress import Progress
 from napari_retina.project.library import Library
 from napari_retina.project.listing import list_project
-from napari_retina.project.names import StoredNames
 from napari_retina.project.project import Project
 from napari_retina.project.results import Options, analysis_of
-from napari_retina.project.second_reader import AGREEMENT, agreement_of
+from napari_retina.project.second_reader import (
+    AGREEMENT,
+    agreement_of,
+    other_grader,
+    their_verdicts,
+)
 from napari_retina.study.dictionary import title_of
 from napari_retina.study.files import sheet_of, write_sheets
 from napari_retina.study.plots import Plot, bland_altman_plot
@@ -107,6 +112,7 @@ class Agreement:
 
 def measure_agreement(
     project: Project,
+    who: Mapping[str, Who],
     theirs: dict[str, Callable[[], Annotation]],
     options: Options,
     workers: Workers,
@@ -124,10 +130,9 @@ def measure_agreement(
     if not rows:
         raise RetinaError(f"no photograph could be compared. {report.lines()[-1]}")
 
-    report.done, stored = sorted(rows), StoredNames(library)
+    report.done = sorted(rows)
     pairs = pd.DataFrame(
-        {"file": name, **stored.in_project(project, name)._asdict(), **rows[name]}
-        for name in report.done
+        {"file": name, **who.get(name, Who())._asdict(), **rows[name]} for name in report.done
     )
     if same := (pairs["vessel_dice"].eq(1) & ~pairs["av_dice"].lt(1)).sum():
         report.notes.append(
@@ -146,6 +151,19 @@ def measure_agreement(
             "them for independent, and so are somewhat too narrow"
         )
     return Agreement(pairs, report)
+
+
+def notes_on_their_verdicts(
+    project: Project, other: Project | PathLike, compared: list[str]
+) -> list[str]:
+    """Say where the other grader found nothing to grade, or may not have finished."""
+    theirs, notes = other_grader(project, other), []
+    verdicts = their_verdicts(project, theirs) if isinstance(theirs, Project) else {}
+    if count := list(verdicts.values()).count("ungradable"):
+        notes.append(f"{count} are left out as ungradable to the second grader")
+    if count := sum(verdicts.get(name, "done") != "done" for name in compared):
+        notes.append(f"the second grader has not marked {count} of the {len(compared)} done")
+    return notes
 
 
 def _labelled_by_both(

@@ -45,7 +45,9 @@ def eye_table(table: pd.DataFrame) -> pd.DataFrame:
 
     # Two photographs of unknown side may well be of the two eyes.
     measured = eyes[eyes["avr"].notna() & (eyes["eye"] != "") & (eyes["visit"] != "")]
-    visits_of_each = measured.index.to_series().groupby([measured["patient"], measured["eye"]])
+    # The difference from a misnamed photograph of the fellow eye is no change.
+    same_eye = [measured["patient"], measured["eye"], shows_the_other_eye(measured)]
+    visits_of_each = measured.index.to_series().groupby(same_eye)
     first = visits_of_each.transform("min")
     first = first[first != first.index]
     baseline = eyes.loc[first]

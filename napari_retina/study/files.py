@@ -16,6 +16,9 @@ from napari_retina.io.table_writing import (
 )
 from napari_retina.study.dictionary import DICTIONARY_COLUMNS, dictionary_rows, is_whole_number
 
+# pandas reads these as missing values, and R the first.
+TAKEN_FOR_MISSING = {"NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "None"}
+
 
 def sheet_of(title: str, table: pd.DataFrame) -> Sheet:
     return Sheet(title, list(table.columns), _rows(table))
@@ -44,12 +47,16 @@ def notes_on_guards(path: Path, table: pd.DataFrame) -> list[str]:
         for name in table[column].unique()
         if guarded(column, name) != name
     ]
-    if not changed:
-        return []
-    return [
-        f"{len(changed)} names would run as formulas, so {path.name} has {changed[0]}, and so on; "
-        "an .xlsx file keeps them as they are"
-    ]
+    notes = []
+    if changed:
+        notes.append(
+            f"{len(changed)} names would run as formulas, so {path.name} has {changed[0]}, and so "
+            "on; an .xlsx file keeps them as they are"
+        )
+    for column in ("patient", "visit"):
+        for name in sorted(TAKEN_FOR_MISSING.intersection(table[column])):
+            notes.append(f"pandas or R may read the {column} {name} in {path.name} as missing")
+    return notes
 
 
 def _write_dictionary_beside(table: Path, columns: Sequence[str]) -> list[str]:

@@ -80,7 +80,7 @@ def write_measures(
     """The tables appear only when they are whole. A killed run resumes from the cache."""
     report, library, options = TableReport(), Library(), request.options
     items = list_items(library, request.inputs, request.labels, report.notes)
-    who = _who(library, request, items)
+    who = _who(library, request, items, report.notes)
     if request.eye_table and not any(one.patient for one in who.values()):
         raise RetinaError(NO_PATIENTS)
     if request.listed_sizes is not None:
@@ -133,7 +133,9 @@ def write_eyes(path: Path, eyes: pd.DataFrame) -> list[str]:
     return write_sheets(path, [sheet_of("Eyes", eyes)]) + notes_on_guards(path, eyes)
 
 
-def _who(library: Library, request: TableRequest, items: Mapping[str, BatchItem]) -> dict[str, Who]:
+def _who(
+    library: Library, request: TableRequest, items: Mapping[str, BatchItem], notes: list[str]
+) -> dict[str, Who]:
     if request.names is None:
         stored = StoredNames(library)
         return {
@@ -143,7 +145,7 @@ def _who(library: Library, request: TableRequest, items: Mapping[str, BatchItem]
     names = {item.path: Path(name) for name, item in items.items()}
     if isinstance(request.names, NamePattern):
         names = _names_for_pattern(request.names, request.inputs, names)
-    found = who_by_source(request.names, names)
+    found = who_by_source(request.names, names, notes)
     return {name: found[item.path] for name, item in items.items() if item.path in found}
 
 

@@ -67,8 +67,8 @@ def write_study_report(
     check_report_suffix(path)
     eyes, measured = eye_table(table), table[table["status"] == "ok"]
     # An eye that was photographed twice at one visit must not count twice.
-    has_patients = len(measured) > 0 and (measured["patient"] != "").all()
-    counted = eyes[eyes["status"] == "ok"] if has_patients else measured
+    named, nameless = eyes[eyes["status"] == "ok"], measured[measured["patient"] == ""]
+    counted = table[table["file"].isin({*named["file"], *nameless["file"]})]
     flagged = table[table["check"] != ""].sort_values("check_score", ascending=False, kind="stable")
     pages = [_page(row) for row in flagged.to_dict("records")]
     _add_pictures(pages[:most_pages], project, options, progress)
@@ -81,8 +81,8 @@ def write_study_report(
         counts=_counts(table, eyes),
         notes=notes_on_names(table) + notes_on_scale(counted),
         left_out=_left_out(table),
-        counted=f"{len(counted):,} {'eyes and visits' if has_patients else 'photographs'}",
-        rule=RULE if has_patients else "",
+        counted=_what_counts(len(named), len(nameless)),
+        rule=RULE if len(named) else "",
         distributions=[_distribution(counted, name) for name in _shown_measures(counted)],
         changes=_changes(eyes),
         agreement=agreement,
@@ -93,6 +93,13 @@ def write_study_report(
     )
     with naming(path):
         write_atomically(path, page.encode(errors="replace"))
+
+
+def _what_counts(eyes: int, nameless: int) -> str:
+    if not eyes:
+        return f"{nameless:,} photographs"
+    rest = f" and the {nameless:,} photographs without a patient" if nameless else ""
+    return f"{eyes:,} eyes and visits{rest}"
 
 
 def _counts(table: pd.DataFrame, eyes: pd.DataFrame) -> dict[str, int]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from napari_retina.study.spellings import plain
 from napari_retina.study.visits import in_order, natural
 
 ORDERS = {
@@ -51,9 +52,9 @@ class Selection:
         if self.measure in table and (self.low, self.high) != (-math.inf, math.inf):
             wanted &= table[self.measure].between(self.low, self.high).to_numpy()
         if self.search:
-            search = self.search.casefold()
+            search = plain(self.search)
             texts = zip(*(table[column].to_numpy() for column in SEARCHED), strict=True)
-            wanted &= np.array([search in "\n".join(row).casefold() for row in texts], bool)
+            wanted &= np.array([search in plain("\n".join(row)) for row in texts], bool)
         return wanted
 
 

@@ -25,11 +25,12 @@ from napari_retina.project.rows import UNREAD, PackedRow, RowKeys, read_rows
 from napari_retina.project.second_reader import second_annotations
 from napari_retina.project.table import RowRequest, measure_each
 from napari_retina.project.table_inputs import BatchItem
-from napari_retina.study.agreement import Agreement, measure_agreement
+from napari_retina.study.agreement import Agreement, measure_agreement, notes_on_their_verdicts
 from napari_retina.study.eyes import eye_table
 from napari_retina.study.measuring import NO_PATIENTS, write_eyes, write_photographs
 from napari_retina.study.report import MOST_PAGES, write_study_report
-from napari_retina.study.table import study_table
+from napari_retina.study.spellings import spelled_alike
+from napari_retina.study.table import notes_on_names, notes_on_scale, study_table
 
 WAITING = "waiting"  # This is the status of a row that is not measured yet.
 NO_NUMBERS = np.full(len(COLUMNS), np.nan)
@@ -124,6 +125,11 @@ class Study:
             "check_score", ascending=False, kind="stable"
         )
 
+    def notes(self) -> list[str]:
+        """Say what is doubtful about the patients, the visits and the photographs' scales."""
+        table = self.photographs()
+        return notes_on_names(table) + notes_on_scale(table)
+
     def agreement(
         self,
         other: Project | PathLike,
@@ -133,7 +139,11 @@ class Study:
         """Compare with a second grader: their name, their project, or a folder of label files."""
         theirs = second_annotations(self.project, other, coding)
         workers = self.options.workers()
-        return measure_agreement(self.project, theirs, self.options, workers, progress)
+        who = spelled_alike(self._who)
+        agreement = measure_agreement(self.project, who, theirs, self.options, workers, progress)
+        report = agreement.report
+        report.notes += notes_on_their_verdicts(self.project, other, report.done)
+        return agreement
 
     def own_agreement(self, progress: Progress = ignore_progress) -> Agreement | None:
         """Compare with the project's second grader who has labelled the most, if any has."""
@@ -145,11 +155,11 @@ class Study:
 
     def write_table(self, path: PathLike) -> list[str]:
         """Write `photographs` as .xlsx or .csv, with its data dictionary. It returns any notes."""
-        return write_photographs(Path(path), self.photographs())
+        return self.notes() + write_photographs(Path(path), self.photographs())
 
     def write_eyes(self, path: PathLike) -> list[str]:
         """Write `eyes` in the same way."""
-        return write_eyes(Path(path), self.eyes())
+        return self.notes() + write_eyes(Path(path), self.eyes())
 
     def write_report(
         self,

@@ -10,7 +10,7 @@ from napari_retina.io.who import Who
 from napari_retina.project.rows import PackedRow
 from napari_retina.study.checks import checks
 from napari_retina.study.dictionary import TEXT_COLUMNS
-from napari_retina.study.visits import has_doubtful_order
+from napari_retina.study.spellings import notes_on_spellings, spelled_alike
 
 _OWN = [name for name in photograph_row.COLUMNS if name != "file"]
 _FIGURES_END, _EYE_SEEN = _OWN.index("reasons"), _OWN.index("eye_in_picture")
@@ -23,8 +23,6 @@ COLUMNS = (
     *_OWN[_EYE_SEEN:],
 )
 MOST_SCALE_SPREAD = 0.2
-# pandas reads these as missing values, and R the first.
-TAKEN_FOR_MISSING = {"NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "None"}
 
 
 def study_table(rows: Mapping[str, PackedRow], who: Mapping[str, Who]) -> pd.DataFrame:
@@ -36,6 +34,7 @@ def study_table(rows: Mapping[str, PackedRow], who: Mapping[str, Who]) -> pd.Dat
     for name in (TEXT_COLUMNS & columns.keys()).union(*texts):
         columns[name] = np.array([text.get(name, "") for text in texts], object)
 
+    who = spelled_alike(who)
     named = np.array([who.get(name, Who()) for name in rows], object).reshape(-1, len(Who._fields))
     patient, visit, named_eye = named.T
     eye, seen = columns["eye"], columns["eye_in_picture"]
@@ -75,17 +74,8 @@ def notes_on_scale(table: pd.DataFrame) -> list[str]:
 
 def notes_on_names(table: pd.DataFrame) -> list[str]:
     """Say what would otherwise go unnoticed about the patients and visits."""
-    notes, patients = [], set(table["patient"])
+    notes = []
     nameless = table["file"][table["patient"] == ""]
     if 0 < len(nameless) < len(table):
         notes.append(f"{len(nameless)} photographs have no patient, such as {nameless.iloc[0]}")
-    if has_doubtful_order(table["visit"]):
-        notes.append("the visits' dates may be in the wrong order; write them like 2024-01-31")
-    spellings: dict[str, str] = {}
-    for patient in sorted(patients - {""}):
-        other = spellings.setdefault(patient.casefold().lstrip("0"), patient)
-        if other != patient:
-            notes.append(f"{other} and {patient} count as two patients")
-    for patient in sorted(patients & TAKEN_FOR_MISSING):
-        notes.append(f"pandas or R may read the patient {patient} as a missing value")
-    return notes
+    return notes + notes_on_spellings(set(map(Who, table["patient"], table["visit"])))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 FIRST_VISITS = ("screening", "baseline", "bl", "pre", "before")
 DAYS = {"d": 1, "w": 7, "m": 30.4, "y": 365}
@@ -19,8 +20,18 @@ MONTHS = 12
 
 def in_order(visits: Collection[str]) -> list[str]:
     """Put a baseline first, then spans such as "6 months" and dates, then the rest by number."""
-    is_month_first = any(int(date[2]) > MONTHS for date in _dates(visits))
+    is_month_first = _is_month_first(visits)
     return sorted(set(visits), key=lambda visit: (_place(visit, is_month_first), visit))
+
+
+def same_visits(visits: Collection[str]) -> list[tuple[str, str]]:
+    """List the pairs that no order tells apart, such as "V1" and "V01" or "M6" and "6 months"."""
+    is_month_first = _is_month_first(visits)
+    return [
+        (one, other)
+        for one, other in pairwise(in_order(visits))
+        if _place(one, is_month_first) == _place(other, is_month_first)
+    ]
 
 
 def has_doubtful_order(visits: Collection[str]) -> bool:
@@ -44,11 +55,15 @@ def _dates(visits: Collection[str]) -> list[re.Match[str]]:
     return [date for date in map(YEAR_LAST.fullmatch, visits) if date]
 
 
+def _is_month_first(visits: Collection[str]) -> bool:
+    return any(int(date[2]) > MONTHS for date in _dates(visits))
+
+
 def _place(visit: str, is_month_first: bool) -> tuple[int, object]:
     text = visit.casefold()
     word = re.split(r"[\W_\d]", text.replace("preop", "pre"))[0]
     if word in FIRST_VISITS:
-        return 0, FIRST_VISITS.index(word)
+        return 0, (FIRST_VISITS.index(word), natural(text.removeprefix(word)))
     if span := SPAN.fullmatch(text):
         return 1, int(span[2] or span[3]) * DAYS[(span[1] or span[4])[0]]
     if date := YEAR_LAST.fullmatch(text):

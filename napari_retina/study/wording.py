@@ -7,9 +7,11 @@ from typing import Any
 import pandas as pd
 
 from napari_retina.study.dictionary import is_whole_number
+from napari_retina.study.eyes import shows_the_other_eye
 from napari_retina.study.retest import NO_SCALE, TITLES, change_columns, changes
 
 VERDICTS = {"yes": "more than the retest error", "no": "within the retest error"}
+TWO_EYES = "not compared, as one of the two seems to show the other eye"
 
 
 def cell_text(column: str, value: object) -> str:
@@ -52,14 +54,14 @@ def change_lines(pair: pd.DataFrame) -> list[tuple[str, ...]]:
     """For two rows, write each measure's title, its two figures, its change and the verdict."""
     earlier, later = pair.iloc[0], pair.iloc[1]
     compared = changes(pair.iloc[:1], pair.iloc[1:]).iloc[0]
+    are_two_eyes = shows_the_other_eye(pair).nunique() > 1
     lines: list[tuple[str, ...]] = []
     for measure, title in TITLES.items():
         change, error, exceeds = change_columns(measure)
         figures = figure_of(earlier, measure), figure_of(later, measure)
-        if not compared[exceeds]:
-            lines.append(
-                (title, *figures, "", "a figure is missing" if "–" in figures else NO_SCALE)
-            )
+        if are_two_eyes or not compared[exceeds]:
+            why = "a figure is missing" if "–" in figures else NO_SCALE
+            lines.append((title, *figures, "", TWO_EYES if are_two_eyes else why))
             continue
         unit = "" if measure == "avr" else "%"
         verdict = f"{VERDICTS[compared[exceeds]]} of {cell_text(error, compared[error])}{unit}"

@@ -88,6 +88,7 @@ def test_the_table_leads_to_photographs_and_follows_what_is_decided(window, dock
 
     gui.tab("Photographs")
     press(gui, "Check these first")
+    assert view.cells.columns[:2] == ["file", "check"]
     assert gui.app.study.folder.order == column(view, "file")
     assert walker.name == column(view, "file")[0] != FIRST
     limit = page.filters.low if corrected > predicted else page.filters.high
@@ -141,6 +142,7 @@ def test_a_second_grader_is_blind_and_is_then_compared(window, dock, photos, lab
     press(gui, "Add a second")
     press(gui, "Let them grade")
     assert settings.grader == "Bo"
+    assert gui.main.windowTitle().endswith("second grader: Bo")
     assert set(dock.live.table["labels"]) == {"predicted", ""}
     key(gui, "PageDown")
     assert gui.app.study.walker.name == SECOND
@@ -151,6 +153,7 @@ def test_a_second_grader_is_blind_and_is_then_compared(window, dock, photos, lab
 
     press(gui, "Back to the first")
     assert settings.grader == "Ada"
+    assert "Bo" not in gui.main.windowTitle()
     assert np.array_equal(own_labels(photos / SECOND), swapped(labels))
     press(gui, "Compare")
     (pair,) = page.agreement.pairs.itertuples()

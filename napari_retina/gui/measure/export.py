@@ -36,8 +36,7 @@ class MeasureExport:
         if document and not document.lookup.project:
             self._export("measures.xlsx", _write_row)
             return
-        self.workspace.require_project()
-        path = self._ask("measures.xlsx")
+        path = self._ask(self.workspace.require_project().images / "measures.xlsx")
         if path:
             self.write_project_table(path)
 
@@ -76,10 +75,10 @@ class MeasureExport:
 
         self.task.start(run, lambda _: self.workspace.say(f"Exported {path.name}."))
 
-    def _ask(self, name: str) -> Path | None:
+    def _ask(self, name: str | Path) -> Path | None:
         if self.task.busy:
             raise RetinaError("Wait for the export under way, or cancel it.")
-        others = TABLE_SUFFIXES if name.endswith(TABLE_SUFFIXES) else ()
+        others = TABLE_SUFFIXES if str(name).endswith(TABLE_SUFFIXES) else ()
         return ask_for_destination(self.workspace, "Export", name, others)
 
 

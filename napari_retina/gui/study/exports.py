@@ -52,9 +52,9 @@ class Exports:
         self._queued, self.other_grader = [], None
 
     def _ask(self, name: str, write: Writer) -> None:
-        self.workspace.require_project()
+        folder = self.workspace.require_project().images
         others = TABLE_SUFFIXES if name.endswith(TABLE_SUFFIXES) else ()
-        path = ask_for_destination(self.workspace, "Export", name, others)
+        path = ask_for_destination(self.workspace, "Export", folder / name, others)
         if path:
             self._queued.append((path, write))
             self.live.pause(False)

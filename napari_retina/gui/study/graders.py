@@ -6,6 +6,8 @@ from napari_retina.gui.study.walker import Walker
 from napari_retina.project.graders import graders_of, read_assignment
 from napari_retina.project.project import Project
 
+SECOND_GRADER = " – second grader: "
+
 
 class Graders:
     def __init__(self, walker: Walker) -> None:
@@ -27,9 +29,16 @@ class Graders:
         project, settings = self.workspace.require_project(), self.workspace.settings
         with self.workspace.reporting():
             earlier, self.second = self.second, read_assignment(project).grader
+            self._name_in_the_title()
             if self.second:
                 if not earlier and settings.grader != self.second:
                     self._first = settings.grader
                 settings.grader = self.second
             elif earlier or settings.grader in graders_of(project):
                 settings.grader = self._first
+
+    def _name_in_the_title(self) -> None:
+        """Whoever comes to this window must see whose work it would change."""
+        viewer = self.workspace.canvas.viewer
+        title = viewer.title.partition(SECOND_GRADER)[0]
+        viewer.title = f"{title}{SECOND_GRADER}{self.second}" if self.second else title

@@ -20,6 +20,7 @@ from napari_retina.project.project import Project
 from napari_retina.study.agreement import HEADINGS, Agreement
 from napari_retina.study.study import study_of
 
+MOST_NOTES = 8
 HELP = (
     "A second grader gets the same photographs, and sees none of your labels, verdicts or notes. "
     "Add them, let them grade, and then compare."
@@ -148,7 +149,9 @@ class GradersPage(widgets.Page):
         self.summary.setColumnWidth(0, min(250, self.summary.columnWidth(0)))
         self.summary.setCurrentItem(self.summary.topLevelItem(0))
         lines = agreement.report.lines()
-        self.notes.setText(". ".join([f"{len(agreement.pairs)} compared", *lines[:3]]) + ".")
+        self.notes.setText(
+            ". ".join([f"{len(agreement.pairs)} compared", *lines[:MOST_NOTES]]) + "."
+        )
 
     def _show_plot(self) -> None:
         row = self.summary.currentIndex().row()
@@ -166,6 +169,7 @@ class GradersPage(widgets.Page):
     def _export(self) -> None:
         """It compares again, so that the file is never out of date."""
         other = self.exports.other_grader or self._theirs()
-        path = ask_for_destination(self.workspace, "Export", "agreement.xlsx", TABLE_SUFFIXES)
+        suggestion = self.workspace.require_project().images / "agreement.xlsx"
+        path = ask_for_destination(self.workspace, "Export", suggestion, TABLE_SUFFIXES)
         if path:
             self._compare(other, path)

@@ -1,6 +1,7 @@
 """Where patients, visits and eyes come from, with a preview that follows the typing."""
 
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ from napari_retina.gui.study.table_view import TableView
 from napari_retina.gui.workspace import widgets
 from napari_retina.gui.workspace.dialogs import TABLE_FILTER, ask_for_file
 from napari_retina.io.who import EXAMPLE, EYE_WORDS, Who
-from napari_retina.project.names import change_names, read_names, set_names
+from napari_retina.project.names import change_names, read_names, store_names
+from napari_retina.study.spellings import notes_on_spellings, spelled_alike
 
 EXAMPLES = (EXAMPLE, "{patient}_{eye}_*", "{patient}_{visit}_{eye}*", "{visit}/{patient}_{eye}*")
 HELP = (
@@ -72,12 +74,13 @@ class NamesPage(widgets.Page):
         try:
             stored = read_names(self.workspace.require_project())
             names = stored.model_copy(update={"pattern": pattern})
-            read = [names.of(file) for file in files]
+            read = list(spelled_alike({file: names.of(file) for file in files}).values())
             outcome = _described(read) if pattern or stored.by_file else HELP
             if stored.by_file:
                 outcome += f" A table names {len(stored.by_file):,}, and comes first."
             if pattern != stored.pattern:
                 outcome += " This is a preview: click Use this pattern."
+            outcome += "".join(f"\nNote: {note}." for note in notes_on_spellings(read))
         except RetinaError as error:
             read, outcome = [Who()] * len(files), f"{str(error).capitalize()}."
         self.outcome.setText(outcome)
@@ -95,23 +98,32 @@ class NamesPage(widgets.Page):
         pattern = self.pattern.text().strip()
         if not pattern:
             raise RetinaError(HELP)
-        self.task.start(partial(set_names, self.workspace.require_project(), pattern), self._on_set)
+        self._store("The pattern", pattern)
 
     def _use_table(self) -> None:
-        project = self.workspace.require_project()
         path = ask_for_file(self.workspace, "Patients, visits and eyes", TABLE_FILTER)
         if path:
-            self.task.start(partial(set_names, project, path), self._on_set)
+            self._store("The table", path)
+
+    def _store(self, what: str, names: str | Path) -> None:
+        notes: list[str] = []
+
+        def announce(count: int) -> None:
+            lines = [f"{what} names {count:,} of {len(self.live.folder.rows):,} photographs."]
+            self._on_set("\n".join(lines + [f"Note: {note}." for note in notes]))
+
+        project = self.workspace.require_project()
+        self.task.start(partial(store_names, project, names, notes), announce)
 
     def _forget(self) -> None:
         change_names(self.workspace.require_project(), pattern="", by_file={})
-        self._on_set(0)
+        self._on_set("The names are forgotten. Any pixel sizes stay.")
 
-    def _on_set(self, count: int) -> None:
+    def _on_set(self, message: str) -> None:
         self._show_stored()
         self.workspace.take_up_settings()  # A table may have brought pixel sizes.
         self.live.take_up_names()
-        self.workspace.say(f"{count:,} of {len(self.live.folder.rows):,} photographs are named.")
+        self.workspace.say(message)
 
 
 def _described(read: list[Who]) -> str:

@@ -28,9 +28,12 @@ def ask_for_folder(workspace: Workspace, title: str) -> Path | None:
 
 
 def ask_for_destination(
-    workspace: Workspace, title: str, name: str, other_suffixes: Sequence[str] = ()
+    workspace: Workspace, title: str, name: str | Path, other_suffixes: Sequence[str] = ()
 ) -> Path | None:
-    """Ask for a file with the suffix of the suggested `name`, or one of the others."""
+    """Ask for a file with the suffix of the suggested `name`, or one of the others.
+
+    A name without a folder is suggested beside the photograph.
+    """
     suffixes = dict.fromkeys([Path(name).suffix, *other_suffixes])
     kinds = {f"{suffix.removeprefix('.').upper()} (*{suffix})": suffix for suffix in suffixes}
     suggestion, parent = str(_nearby_folder(workspace) / name), QApplication.activeWindow()
