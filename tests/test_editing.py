@@ -298,7 +298,7 @@ def test_review_uses_the_model_but_never_argues_with_a_correction(real):
     assert {"faint vessel", "low confidence"} <= {doubt.kind for doubt in find_doubts(real)}
     items = retina.review(real)
     assert 0 < len(items) <= 10
-    assert min(item.error_probability for item in items) >= 2 / 3
+    assert min(item.error_probability for item in items) >= 0.65
     gains = [max(item.expected_gain, 0) for item in items]
     assert gains == sorted(gains, reverse=True)
     sure = tuple(np.argwhere(cv2.erode(real.labels & 2, np.ones((5, 5), np.uint8)))[200])

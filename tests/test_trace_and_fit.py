@@ -150,12 +150,19 @@ def test_review_proposes_to_fit_a_vessel_that_is_far_too_wide(rendered):
     assert width_of(first.doubt.fix().applied_to(scene.labels) > 0, vein, 160, 300) < vein.width
 
 
-def test_labels_that_are_too_wide_throughout_make_one_item(rendered):
+def test_labels_that_are_too_wide_throughout_are_fitted_by_four_items(rendered):
     scene = rendered.with_labels(labels_of([vessel._replace(start=120) for vessel in STAR], 1.9))
-    (item,) = [item for item in retina.review(scene) if item.doubt.kind == "too wide"]
-    assert np.count_nonzero(item.doubt.fix().applied_to(scene.labels)) < 0.7 * np.count_nonzero(
-        scene.labels
-    )
+    items = [item for item in retina.review(scene) if item.doubt.kind == "too wide"]
+    assert len(items) == 4
+    assert sum(len(item.doubt.fix()) for item in items) > 0.3 * np.count_nonzero(scene.labels)
+
+
+def test_a_fragment_of_a_vessel_is_not_taken_for_an_island(rendered):
+    vein = STAR[11]
+    others = [vessel for vessel in STAR if vessel is not vein]
+    broken = [vein._replace(end=270), vein._replace(start=275, end=305)]
+    items = retina.review(rendered.with_labels(labels_of(others + broken)))
+    assert {item.doubt.kind for item in items} & {"gap", "island"} == {"gap"}
 
 
 def test_labels_that_are_no_vessels_are_not_reviewed():

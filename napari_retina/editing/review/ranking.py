@@ -1,5 +1,6 @@
 """Ranking the doubtful places, so that a grader's first clicks go to real mistakes."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from statistics import fmean
@@ -17,11 +18,11 @@ from napari_retina.editing.review.wrong_widths import all_at_once
 from napari_retina.editing.scene import Scene
 from napari_retina.errors import RetinaError
 
-LEAST_PROBABILITY = 2 / 3
+LEAST_PROBABILITY = 0.65
 MOST_ITEMS = 10
 # A retina has a few hundred segments, and a few thousand with every capillary labelled.
 MOST_FORKS = 5000
-MOST_WIDE_VESSELS = 3  # More than these are fitted by one item.
+MOST_WIDE_VESSELS = 3  # More than these are fitted a quarter of the field at a time.
 MOST_WIDENED = 0.05  # share of a vessel's pixels
 MOST_UNDONE = 0.25  # A fix may touch this share of pixels that a person has already changed.
 SAME_PLACE = 0.008  # distance, as a share of the field of view's diameter
@@ -69,7 +70,7 @@ def review(
         Is called often, so that a caller on another thread can hold up the work, or stop it by
         raising an exception.
     least_probability : float, optional
-        A fix is listed if the probability that it helps is at least this. The default is 2/3 with
+        A fix is listed if the probability that it helps is at least this. The default is 0.65 with
         a prediction of the types. Without one, little is that sure, so the default is 0.
     most_items : int
         The longest that the list may be, besides a second reader's items.
@@ -138,7 +139,10 @@ def review(
 def _with_widths_together(
     scene: Scene, items: list[ReviewItem], pause: Callable[[], object]
 ) -> list[ReviewItem]:
-    """Put one item in place of many for vessels that are too wide, which would fill the list."""
+    """Join the items for vessels that are too wide, if they are so many that they fill the list.
+
+    Each quarter of the field gets one item, as its edges can still be judged on one screen.
+    """
     others = [item for item in items if item.doubt.kind != "too wide"]
     wide = []
     for item in items:
@@ -147,10 +151,17 @@ def _with_widths_together(
             wide.append(item)
     likely = [item for item in wide if item.error_probability >= LEAST_PROBABILITY]
     if len(likely) <= MOST_WIDE_VESSELS:
-        return others + wide
-    doubt = all_at_once(scene, [item.doubt for item in likely])
-    probability = fmean(item.error_probability for item in likely)
-    return [*others, ReviewItem(doubt, probability, sum(item.expected_gain for item in likely))]
+        wide.sort(key=lambda item: item.error_probability, reverse=True)
+        return others + wide[:MOST_WIDE_VESSELS]
+    middle = scene.evidence.frame.field.outline.mean(axis=0)
+    by_quarter = defaultdict(list)
+    for item in likely:
+        by_quarter[tuple(item.doubt.place > middle)].append(item)
+    for together in by_quarter.values():
+        doubt = all_at_once(scene, [item.doubt for item in together])
+        probability = fmean(item.error_probability for item in together)
+        others.append(ReviewItem(doubt, probability, sum(item.expected_gain for item in together)))
+    return others
 
 
 def _is_reshaped(scene: Scene, doubt: Doubt) -> bool:

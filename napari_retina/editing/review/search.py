@@ -11,6 +11,8 @@ from napari_retina.editing.scene import Scene
 from napari_retina.vessels.classes import BACKGROUND
 from napari_retina.vessels.junctions import Segment
 
+SHORT_GAP = 0.025  # share of the field of view's diameter
+
 
 def find_doubts(scene: Scene) -> Iterator[Doubt]:
     """Yield every doubt about a scene, unranked. Several may point at one place."""
@@ -20,9 +22,12 @@ def find_doubts(scene: Scene) -> Iterator[Doubt]:
     yield from wrong_widths.too_wide(scene, vessels)
     for vessel in vessels:
         yield from wrong_types.type_changes(scene, vessel)
+    gaps = list(missing_vessels.gaps(scene, segments))
+    yield from gaps
+    fragments = _beside_short_gaps(scene, gaps)
     for segment in segments:
         if len(segment) >= SHORTEST * graph.cells_across:
-            yield from _island(scene, segment)
+            yield from _island(scene, segment, fragments)
             yield from wrong_types.low_confidence(scene, segment)
             yield from wrong_types.mottled(scene, segment)
     for junction in graph.junctions_of(segments):
@@ -30,14 +35,21 @@ def find_doubts(scene: Scene) -> Iterator[Doubt]:
         if not graph.is_on_disc(junction.arms[0]):
             yield from wrong_types.mixed_branches(scene, junction)
             yield from wrong_types.same_type_crossings(scene, junction)
-    yield from missing_vessels.gaps(scene, segments)
     yield from missing_vessels.faint_vessels(scene)
 
 
-def _island(scene: Scene, segment: Segment) -> Iterator[Doubt]:
+def _beside_short_gaps(scene: Scene, gaps: list[Doubt]) -> set[Segment]:
+    """Return the segments that a short gap parts from another, as pieces of a vessel are."""
+    graph = scene.graph
+    short = [gap for gap in gaps if len(gap.line) < SHORT_GAP * graph.cells_across]
+    cells = [graph.cell_near(tuple(end)) for gap in short for end in gap.line[[0, -1]]]
+    return {graph.segment_at(cell) for cell in cells if cell is not None}
+
+
+def _island(scene: Scene, segment: Segment, fragments: set[Segment]) -> Iterator[Doubt]:
     """Doubt an island. Only its longest segment does so, which lists each island once."""
     island = island_of(scene.graph, segment)
-    if island is None:
+    if island is None or not fragments.isdisjoint(island):
         return
     longest = max(island, key=lambda part: (len(part), part.cells))
     if segment is longest:

@@ -37,6 +37,8 @@ def too_wide(scene: Scene, vessels: list[list[Arm]]) -> Iterator[Doubt]:
 
 def all_at_once(scene: Scene, doubts: list[Doubt]) -> Doubt:
     """Make one doubt of many, as labels that are too wide are usually so throughout."""
+    if len(doubts) == 1:
+        return doubts[0]
     segments = [segment for doubt in doubts for segment in doubt.segments]
     return Doubt(
         kind="too wide",
