@@ -32,7 +32,7 @@ def corrected_places(labels: np.ndarray, draft: np.ndarray, diameter: float) -> 
 def unpainted_share(labels: np.ndarray, predicted: np.ndarray, diameter: float) -> float:
     """Give the share of the predicted vessels' area that is far from all labels."""
     is_far = ~near(labels > 0, FAR * diameter)
-    return np.count_nonzero(predicted[is_far]) / max(1, np.count_nonzero(predicted))
+    return float(is_far[predicted > 0].mean()) if predicted.any() else 0
 
 
 def painted_places(labels: np.ndarray, diameter: float) -> np.ndarray:

@@ -42,7 +42,7 @@ def test_correct_train_adopt_and_segment_with_the_new_model(window, photos):
     gui.press("Fine-tune")
     train = gui.main.findChild(TrainPanel)
     gui.wait(train.isVisible)
-    for name, value in {"steps": 36, "crop": 192, "rehearsal": 0}.items():
+    for name, value in {"steps": 36, "crop": 192, "rehearsal": 0, "centrelines": 20}.items():
         train.setup.advanced[name].setValue(value)
     gui.press("Start")
     gui.wait(lambda: gui.app.trainer.result, 200)
