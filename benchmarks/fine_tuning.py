@@ -23,6 +23,7 @@ from benchmarks import grader
 from benchmarks.clicks import CLICKS
 from benchmarks.pixel_error import Reference
 from benchmarks.timing import PeakMemory
+from napari_retina.cli.batch import Settings, parse_settings
 from napari_retina.io.pairing import pair_folders
 from napari_retina.jobs.fine_tuning import fine_tuning_recipe
 from napari_retina.jobs.folder import JobFolder
@@ -59,7 +60,7 @@ def clicked_labels(image, labels, model):
     return corrected
 
 
-def fine_tune(pairs, labels, model, steps, folder):
+def fine_tune(pairs, labels, model, settings, folder):
     """Run the job that the panel and the train command would. Return it with its figures."""
     (folder / "images").mkdir()
     for image, reference in pairs:
@@ -71,7 +72,7 @@ def fine_tune(pairs, labels, model, steps, folder):
         retina.write_labels(folder / "labels" / f"{image.stem}.png", own)
     job = JobFolder(folder / "job")
     data, _ = take_snapshot(job, from_folders(folder / "images", folder / "labels"))
-    job.write_recipe(fine_tuning_recipe(data, model, advanced={"steps": steps}))
+    job.write_recipe(fine_tuning_recipe(data, model, advanced=settings))
 
     with PeakMemory() as memory:
         started = time.process_time()
@@ -112,7 +113,7 @@ def run(
     data: Path,
     labels: Labels,
     model: str = "compact",
-    steps: int = STEPS_IN_A_MINUTE,
+    advanced: Settings = None,
     keep: Annotated[Path | None, typer.Option(help="Keep the new model in this file.")] = None,
 ):
     """Print the figures of one model as JSON."""
@@ -120,11 +121,12 @@ def run(
         pair_folders(data / name / "test/images", data / name / "test/av").pairs
         for name in ("LES-AV", "DRIVE")
     )
+    settings = {"steps": STEPS_IN_A_MINUTE} | parse_settings(advanced)
     figures = {"labels": labels}
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["NAPARI_RETINA_HOME"] = scratch
         if labels != Labels.NONE:
-            job, of_job = fine_tune(les[:TRAINING_IMAGES], labels, model, steps, Path(scratch))
+            job, of_job = fine_tune(les[:TRAINING_IMAGES], labels, model, settings, Path(scratch))
             model = shutil.copyfile(job.best_model, keep) if keep else job.best_model
             figures |= of_job
         figures |= figures_of(model, les[TRAINING_IMAGES:])
