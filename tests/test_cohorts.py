@@ -119,3 +119,24 @@ def test_a_cluster_loses_nothing_when_a_worker_is_killed(
     assert rows_of(tmp_path / "there.csv")[1]["decisions_from"] == "draft"
     cli("segment", cohort / "09.png", "--out", tmp_path / "here")
     assert (tmp_path / "here/09.png").read_bytes() == (out / "09.png").read_bytes()
+
+
+def test_workers_wait_for_a_torch_that_another_thread_is_importing(tmp_path):
+    (tmp_path / "torch.py").write_text(
+        "import time, __main__\n"
+        "__main__.importing.set()\n"
+        "time.sleep(0.5)\n"
+        "get_num_threads, set_num_threads = lambda: 2, print\n"
+    )
+    script = (
+        "import threading\n"
+        "from napari_retina.batch.workers import Workers\n"
+        "importing = threading.Event()\n"
+        "threading.Thread(target=__import__, args=['torch']).start()\n"
+        "importing.wait(60)\n"
+        "print(dict(Workers(2).run(abs, [('a', -3)])))\n"
+    )
+    ran = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert ran.stdout.splitlines() == ["1", "2", "{'a': 3}"]

@@ -86,7 +86,9 @@ class Workers:
         threads = self.threads or 1
         with ExitStack() as stack:
             # A core for each photograph is faster than all cores on each in turn.
-            if torch := sys.modules.get("torch"):  # Work without a model never loads it.
+            if threads > 1 and "torch" in sys.modules:  # Work without a model never loads it.
+                import torch  # This waits if another thread is still importing it.
+
                 before = torch.get_num_threads()
                 stack.callback(torch.set_num_threads, before)
                 torch.set_num_threads(max(1, before // threads))

@@ -88,7 +88,7 @@ def test_the_table_leads_to_photographs_and_follows_what_is_decided(window, dock
 
     gui.tab("Photographs")
     press(gui, "Check these first")
-    assert view.cells.columns[:2] == ["file", "check"]
+    assert view.cells.columns[3:5] == ["avr", "check"]
     assert gui.app.study.folder.order == column(view, "file")
     assert walker.name == column(view, "file")[0] != FIRST
     limit = page.filters.low if corrected > predicted else page.filters.high

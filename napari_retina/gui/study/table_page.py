@@ -140,7 +140,8 @@ class TablePage(QWidget):
         measures = [*main_measures(table), filters.x.currentData(), filters.y.currentData()]
         columns = ["file", "state", "quality", *measures, *named, "eye", "check", "cautions"]
         if filters.sort_by == "check_score":
-            columns.insert(1, "check")  # The reason for the order must be in sight.
+            # The reason for the order must be in sight.
+            columns.insert(columns.index("avr") + 1, "check")
         return list(dict.fromkeys(filter(None, [*columns, "status", "reasons"])))
 
     def _on_row_clicked(self, index: QModelIndex) -> None:
