@@ -1,6 +1,7 @@
 """Changing between a project's graders in one window."""
 
 from contextlib import suppress
+from typing import Any
 
 from napari_retina.gui.study.walker import Walker
 from napari_retina.project.graders import graders_of, read_assignment
@@ -39,6 +40,6 @@ class Graders:
 
     def _name_in_the_title(self) -> None:
         """Whoever comes to this window must see whose work it would change."""
-        viewer = self.workspace.canvas.viewer
+        viewer: Any = self.workspace.canvas.viewer
         title = viewer.title.partition(SECOND_GRADER)[0]
         viewer.title = f"{title}{SECOND_GRADER}{self.second}" if self.second else title
