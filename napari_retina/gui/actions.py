@@ -170,7 +170,7 @@ ACTIONS = {
         "Undo",
         "Control-Z",
         "Take back the last decision about this photograph, whatever it was.",
-        lambda app: commands.undo(app.workspace),
+        lambda app: commands.undo(app.workspace, app.click_tools),
     ),
     "redo": Action(
         "Redo",

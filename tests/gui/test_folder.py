@@ -229,3 +229,32 @@ def test_a_rotated_photograph_opened_by_napari_is_turned_upright(window, tmp_pat
     (layer,) = window.viewer.open(tmp_path / "a.png", plugin="napari")
     assert np.array_equal(layer.data, photograph)
     assert window.labels.shape == photograph.shape[:2]
+
+
+def test_a_smaller_photograph_fills_the_view_after_a_larger_one(window, photos, photograph):
+    def assert_fills_the_view():
+        shape = window.labels.shape
+        canvas = window.app.workspace.canvas
+        corners = canvas.on_screen(window.document, np.array([(0, 0), shape]) - 0.5)
+        assert corners[0] == pytest.approx(-corners[1], abs=0.01)
+        assert corners.max() == pytest.approx(0.95, abs=0.01)
+
+    Image.fromarray(photograph[::2, ::2]).save(photos / "b.png")
+    Image.fromarray(photograph[::3, ::3]).save(photos.parent / "single.png")
+    window.open_panel()
+    open_folder(window, photos)
+    key(window, "O")
+    key(window, "S")
+    window.wait(lambda: window.app.live.scene and len(window.viewer.layers) >= 3)
+    window.hover(SPOT)
+    window.wait(lambda: len(window.viewer.layers) == 4)
+    key(window, "PageDown")
+    assert_fills_the_view()
+    window.wait(lambda: not window.app.workspace.canvas.busy)
+    window.viewer.reset_view()
+    assert_fills_the_view()
+
+    window.answer_file_dialog(photos.parent / "single.png")
+    window.press("Open file")
+    window.wait(lambda: window.document.layers.image.name == "single")
+    assert_fills_the_view()

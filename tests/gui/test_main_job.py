@@ -57,7 +57,7 @@ def test_view_choices(gui):
     QTest.keyPress(gui.canvas, Qt.Key.Key_H)
     assert layer.opacity == 0
     QTest.keyRelease(gui.canvas, Qt.Key.Key_H)
-    assert layer.opacity > 0.5
+    gui.wait(lambda: layer.opacity > 0.5)
 
     assert tuple(layer.get_color(retina.ARTERY)) == pytest.approx((1, 0, 0.5, 1), abs=0.01)
     gui.press("Colour-blind")

@@ -3,12 +3,15 @@
 import numpy as np
 import pytest
 from qtpy.QtTest import QTest
+from scipy.ndimage import grey_dilation
 
 import napari_retina as retina
 from napari_retina.gui.review import review_list
 from napari_retina.gui.workspace.layers import SHADE
 from napari_retina.gui.workspace.preferences import remembered_settings
+from napari_retina.gui.workspace.preview import RING
 from tests.gui.driver import CONTROL, LEFT, PLAIN
+from tests.phantoms import ARTERY_TRUNK, VEIN_TRUNK, draw_labels, draw_photograph
 
 
 @pytest.fixture
@@ -192,3 +195,17 @@ def test_after_the_fixes_n_shows_all_that_is_unseen_and_decides_nothing(
     assert not gui.viewer.layers[SHADE].data.any()
     assert gui.document.decisions.state(is_segmented=True) == "segmented"
     assert not gui.document.history
+
+
+def test_a_vessel_that_is_too_wide_is_ringed_on_the_outside_only(window):
+    window.viewer.add_image(draw_photograph(), name="eye")
+    window.open_panel()
+    window.key("R")
+    wide = grey_dilation(draw_labels([ARTERY_TRUNK], [VEIN_TRUNK]), 5)
+    window.document.layers.labels.data = wide
+    reviewer = window.app.reviewer
+    window.wait(lambda: reviewer.list.items)
+    reviewer.go_to(next(item for item in reviewer.list.items if item.doubt.kind == "too wide"))
+    is_ring = window.viewer.layers["preview"].data == RING
+    assert is_ring.any()
+    assert not wide[is_ring].any()

@@ -3,13 +3,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from qtpy.QtCore import Qt
+from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QScrollArea, QSlider
 
 import napari_retina as retina
 from napari_retina import ARTERY, CROSSING, UNKNOWN, VEIN
 from napari_retina.editing.tools import TOOLS
 from napari_retina.gui.actions import ACTIONS
-from napari_retina.gui.workspace.actions import key_table
+from napari_retina.gui.workspace.actions import RELEASE_MILLISECONDS, key_table
 from tests.gui.driver import CONTROL, SHIFT
 from tests.phantoms import (
     ARTERY_TRUNK,
@@ -221,9 +223,52 @@ def test_a_command_is_shown_first_and_never_applied_to_other_labels(drawn):
     drawn.key("Z", CONTROL)
     drawn.press("Remove specks")
     drawn.wait(lambda: drawn.app.click_tools.is_waiting)
-    drawn.key("Z", CONTROL)
+    drawn.document.undo()
     assert not drawn.app.click_tools.is_waiting
     assert drawn.app.hand.tool == "relabel"
+
+
+def test_undo_takes_back_what_is_under_way_before_any_decision(drawn):
+    drawn.document.apply(retina.Edit(np.array([500]), np.array([300]), np.uint8([VEIN])))
+    before, tools = drawn.labels.copy(), drawn.app.click_tools
+    drawn.press("Remove specks")
+    drawn.wait(lambda: tools.is_waiting)
+    drawn.key("Z", CONTROL)
+    assert not tools.is_waiting
+    drawn.key("T")
+    drawn.drag((500, 400))
+    drawn.key("Z", CONTROL)
+    drawn.drag((397, 252))
+    drawn.drag((520, 450), modifier=SHIFT)
+    drawn.key("Z", CONTROL)
+    assert np.array_equal(drawn.labels, before)
+
+    drawn.drag((300, 315))
+    assert drawn.labels[300, 315]
+    assert np.array_equal(drawn.labels[450:], before[450:])
+
+
+def test_a_held_key_that_repeats_as_real_presses_stays_held(drawn):
+    layer = drawn.document.layers.labels
+    drawn.key("P")
+    for key, state in [("H", lambda: layer.opacity), ("Space", lambda: layer.mode)]:
+        at_rest, code = state(), getattr(Qt.Key, f"Key_{key}")
+        for _ in range(3):
+            QTest.keyPress(drawn.canvas, code)
+            QTest.qWait(2 * RELEASE_MILLISECONDS)
+            assert state() != at_rest
+            QTest.keyRelease(drawn.canvas, code)
+            assert state() != at_rest
+        drawn.wait(lambda state=state, at_rest=at_rest: state() == at_rest)
+
+
+def test_the_line_of_a_region_is_no_thinner_than_a_pixel_of_the_screen(gui):
+    gui.segment()
+    gui.viewer.scene.camera.zoom = 0.4
+    gui.key("M")
+    gui.drag((450, 250), (450, 450), (550, 450), (550, 250))
+    across_one_side = gui.viewer.layers["preview"].data[500, 430:470]
+    assert np.count_nonzero(across_one_side) * 0.4 >= 1
 
 
 def test_outlines_show_previews_and_hold_across_photographs(drawn):

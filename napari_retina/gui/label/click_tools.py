@@ -53,9 +53,24 @@ class ClickTools(QObject, MouseHandler):
         """Whether the change on show waits for Enter."""
         return bool(self._region or self._proposal) and self._is_ours_on_show()
 
+    @property
+    def is_under_way(self) -> bool:
+        """Whether the user has begun a change that is not yet made."""
+        return bool(self._earlier_clicks) or self.is_waiting or self.task.busy
+
+    def step_back(self) -> None:
+        """Take back the last point of a trace, or else drop what is under way."""
+        if len(self._earlier_clicks) < 2:
+            self.cancel()
+            return
+        self._earlier_clicks.pop()
+        hovered = self.mouse.hovered
+        self._show([self._earlier_clicks[-1] if hovered is None else hovered])
+        self.workspace.say(f"Took back the last point. {self.tool.next_click}")
+
     def cancel(self) -> None:
         """Drop whatever is under way."""
-        was_under_way = self._earlier_clicks or self.is_waiting or self.task.busy
+        was_under_way = self.is_under_way
         self._end_gesture()
         drop_polygon(self.workspace.require_document().layers.labels)
         if was_under_way:
@@ -71,8 +86,8 @@ class ClickTools(QObject, MouseHandler):
 
     def change_amount(self, steps: int) -> None:
         """With no new vessel under way, the keys are for the labelled one under the mouse."""
-        is_under_way = self._earlier_clicks or self.hand.amount or self._shown
-        if self.hand.tool in DRAWING and not is_under_way:
+        is_drawing = self._earlier_clicks or self.hand.amount or self._shown
+        if self.hand.tool in DRAWING and not is_drawing:
             self.hand.borrow(WIDTH)
         self.hand.choose_amount(self.hand.amount + steps)
 

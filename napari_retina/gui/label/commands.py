@@ -4,14 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from napari_retina.errors import naming
+from napari_retina.gui.label.click_tools import ClickTools
 from napari_retina.gui.workspace.dialogs import ask_for_destination
 from napari_retina.gui.workspace.layers import ENHANCED, LABEL_OPACITY
 from napari_retina.gui.workspace.workspace import Workspace
 from napari_retina.io.labels import write_labels
 
 
-def undo(workspace: Workspace) -> None:
-    workspace.say("Undone." if workspace.require_document().undo() else "Nothing to undo.")
+def undo(workspace: Workspace, click_tools: ClickTools) -> None:
+    """A change under way is the last thing that the user did, so it goes before any decision."""
+    if click_tools.is_under_way:
+        click_tools.step_back()
+    else:
+        workspace.say("Undone." if workspace.require_document().undo() else "Nothing to undo.")
 
 
 def redo(workspace: Workspace) -> None:

@@ -111,7 +111,7 @@ class MeasuringWalk(QObject):
 
     def _finish(self) -> None:
         self.stop()
-        self.workspace.canvas.viewer.reset_view()
+        self.workspace.canvas.look_at_all()
         if self.list.obstacle:
             self.workspace.show_error(self.list.obstacle)
         else:

@@ -10,6 +10,7 @@ from napari_retina.gui.review.review_list import ReviewList
 from napari_retina.gui.review.seen import Seen
 from napari_retina.gui.workspace.live_scene import LiveScene
 from napari_retina.gui.workspace.preview import Preview
+from napari_retina.vessels.classes import BACKGROUND
 
 CONTEXT = 0.15  # This share of the field's diameter is shown around an item.
 
@@ -93,7 +94,10 @@ class Reviewer(QObject):
         self.current = item
         self._visited.add(item.dismissal)
         graph, doubt = self.live.now().graph, item.doubt
-        self.preview.show(graph.skeleton, doubt.fix(), [doubt.line])
+        fix = doubt.fix()
+        # A ring round the centreline would cover the edges that are to be taken off.
+        marks = [] if BACKGROUND in fix.values else [doubt.line]
+        self.preview.show(graph.skeleton, fix, marks)
         self.preview.is_held = True
         document = self.workspace.require_document()
         self.workspace.canvas.look_at(document, doubt.line, CONTEXT * graph.diameter)
@@ -111,7 +115,7 @@ class Reviewer(QObject):
     def _finish(self, skipped: int) -> None:
         self.stop()
         self._visited.clear()
-        self.workspace.canvas.viewer.reset_view()
+        self.workspace.canvas.look_at_all()
         again = " N goes through the fixes that you skipped." if skipped else ""
         self.workspace.say(f"You have seen all of it. W marks the photograph done.{again}")
 

@@ -60,9 +60,7 @@ class Seen(QObject):
             return
         if viewer.dims.ndisplay != 2 or not document.layers.labels.visible:
             return
-        to_world = document.layers.placement()["affine"]
-        magnification = viewer.scene.camera.zoom * np.hypot(*to_world[:2, 1])
-        if round(magnification * self._diameter) < CLOSE_ENOUGH:
+        if round(self.canvas.magnification(document) * self._diameter) < CLOSE_ENOUGH:
             return
         in_view = self.canvas.on_screen(document, self.coverage.centres.reshape(-1, 2))
         is_on_screen = (abs(in_view) <= 1).all(axis=1).reshape(self.coverage.unseen.shape)

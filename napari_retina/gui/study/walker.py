@@ -216,7 +216,7 @@ class Walker(QObject):
         from_projects = [one for one in workspace.documents if one.lookup.project]
         last = self.document or next(reversed(from_projects), None)
         workspace.show(lookup, prepared.analysis, in_place_of=last)
-        workspace.canvas.viewer.reset_view()
+        workspace.canvas.look_at_all()
 
     def _follow_the_workspace(self) -> None:
         """A project's photograph may also be opened as a file, or dropped on the window."""

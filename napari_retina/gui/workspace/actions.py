@@ -6,8 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from napari.layers import Layer
+from qtpy.QtCore import QTimer
 
 from napari_retina.gui.workspace.workspace import Workspace
+
+# Some X servers repeat a held key as real releases and presses. So a release counts only if no
+# press follows within this time.
+RELEASE_MILLISECONDS = 50
+FINISHED = object()
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,10 @@ class Actions:
 
     def __init__(self, workspace: Workspace, table: Mapping[str, Action], features: object) -> None:
         self.workspace, self.table, self._features = workspace, table, features
+        self._released: dict[str, Iterator[None]] = {}  # These are the held actions about to end.
+        self._releasing = QTimer(workspace.canvas)
+        self._releasing.setSingleShot(True)
+        self._releasing.timeout.connect(self._finish_released)
         workspace.canvas.layer_added.connect(self._bind_keys)
         for action in table.values():
             if not action.needs_a_layer:
@@ -43,10 +53,23 @@ class Actions:
 
     def _on_key(self, action: Action) -> Callable[[Layer], Iterator[None]]:
         def on_key(layer: Layer) -> Iterator[None]:
-            self.workspace.follow(layer)
-            yield from self._steps(action)
+            steps = self._released.pop(action.key, None)
+            if steps is None:
+                self._finish_released()
+                self.workspace.follow(layer)
+                steps = self._steps(action)
+                if next(steps, FINISHED) is FINISHED:
+                    return
+            yield
+            self._released[action.key] = steps
+            self._releasing.start(RELEASE_MILLISECONDS)
 
         return on_key
+
+    def _finish_released(self) -> None:
+        while self._released:
+            _, steps = self._released.popitem()
+            list(steps)
 
     def _steps(self, action: Action) -> Iterator[None]:
         with self.workspace.reporting():

@@ -31,6 +31,7 @@ class Canvas(QObject):
         self.viewer = weakref.proxy(viewer)  # A closed viewer must be free to go.
         self.layers = viewer.layers
         self._shown: Document | None = None
+        self._extent = np.empty(0)  # This is where the last photograph on show lay.
         self._steps: deque[Callable[[], None]] = deque()
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
@@ -46,6 +47,11 @@ class Canvas(QObject):
                     layer.visible = should_show
         if document is not None:
             self._show(document.layers.image)
+            # The view of another photograph serves only if that lay in the same place.
+            extent = document.layers.image.extent.world
+            if not np.array_equal(extent, self._extent):
+                self._extent = extent
+                self.look_at_all()
             if document.has_labels:
                 self.show_labels(document)
             elif self.layers.selection.active not in document.layers:
@@ -128,6 +134,16 @@ class Canvas(QObject):
             step = self._steps.popleft()
             step()
             self._timer.start(PAUSE_MILLISECONDS)
+
+    def look_at_all(self) -> None:
+        """Fill the view with the photograph. napari would count other, even hidden, layers too."""
+        if self._shown and self._shown.layers.image in self.layers:
+            self.viewer.reset_view(layers=[self._shown.layers.image])
+
+    def magnification(self, document: Document) -> float:
+        """Give the width on screen of one of the photograph's pixels."""
+        to_world = document.layers.placement()["affine"]
+        return float(self.viewer.scene.camera.zoom * np.hypot(*to_world[:2, 1]))
 
     def look_at(self, document: Document, line: np.ndarray, margin: float) -> None:
         """Fill the view with a line of (n, 2) pixels, and about `margin` pixels more."""

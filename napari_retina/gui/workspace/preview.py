@@ -1,5 +1,6 @@
 """A layer that shows what a click would change, ringed in white."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -53,7 +54,7 @@ class Preview(QObject):
         self._lingering = QTimer(self.beyond_view.signs[0])  # It must not outlive the window.
         self._lingering.setSingleShot(True)
         self._lingering.timeout.connect(self._forget_made)
-        workspace.switched.connect(self._start_afresh)
+        workspace.switched.connect(self._on_switched)
         workspace.labels_changed.connect(self._start_afresh)
         hand.view_changed.connect(self._draw)
         viewer = workspace.canvas.viewer
@@ -100,6 +101,13 @@ class Preview(QObject):
             self._point_beyond_view()
         self.workspace.say(message)
 
+    def _on_switched(self) -> None:
+        self._start_afresh()
+        document = self.workspace.current
+        if document and PREVIEW in document.layers.derived:
+            # At the last photograph's size, the layer would mislead napari's own Reset view.
+            self._layer(document)
+
     def _start_afresh(self) -> None:
         self._made = None
         self.release()
@@ -124,7 +132,9 @@ class Preview(QObject):
         document = self.workspace.current
         if self._content and document:
             layer = self._layer(document)
-            drawing = _picture(self._content, document.labels, document.layers.labels.contour)
+            contour = document.layers.labels.contour
+            magnification = self.workspace.canvas.magnification(document)
+            drawing = _picture(self._content, document.labels, contour, magnification)
             if drawing:
                 box, picture = drawing
                 layer.data[box] = picture
@@ -151,7 +161,9 @@ class Preview(QObject):
         return layer
 
 
-def _picture(content: _Content, labels: np.ndarray, contour: int) -> tuple[Box, np.ndarray] | None:
+def _picture(
+    content: _Content, labels: np.ndarray, contour: int, magnification: float
+) -> tuple[Box, np.ndarray] | None:
     """Return the box of pixels that the preview takes, and its values there."""
     skeleton, edit, step = content.skeleton, content.edit, content.skeleton.step
     is_edited = np.zeros(skeleton.mask.shape, bool)
@@ -167,7 +179,10 @@ def _picture(content: _Content, labels: np.ndarray, contour: int) -> tuple[Box, 
     is_ringed = is_edited[cells] | is_marked[cells]
     is_ring = spread(is_ringed, RING_DISTANCE) & ~spread(is_ringed, RING_DISTANCE - 1)
     is_ring &= ~skeleton.mask[cells] | spread(is_marked[cells], RING_DISTANCE)
-    ring = (is_ring | is_line[cells]) * np.uint8(RING)
+    # Whole sides of a region would vanish if its line were thinner than a pixel of the screen.
+    cells_to_a_screen_pixel = 1 / (magnification * step)
+    widening = min(math.ceil((cells_to_a_screen_pixel - 1) / 2), RING_DISTANCE)
+    ring = (is_ring | spread(is_line[cells], widening)) * np.uint8(RING)
 
     rows, cols = (slice(side.start * step, side.stop * step) for side in cells)
     box = rows, cols
