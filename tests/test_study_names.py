@@ -70,6 +70,11 @@ def test_visits_are_put_in_order(visits):
     assert in_order(visits[::-1]) == visits
 
 
+def test_a_visit_that_counts_back_comes_before_the_baseline():
+    visits = ["screening", "week -2", "day -7", "baseline", "day 1", "day-7"]
+    assert in_order(visits[::-1]) == visits
+
+
 @pytest.mark.parametrize(
     "content",
     [

@@ -70,7 +70,7 @@ class TableReport(Report):
         if drafts := (table["decisions_from"] == "draft").sum():
             sentences.append(f"{drafts} use your drafts, which other users do not have.")
         if flagged := (table["check"] != "").sum():
-            sentences.append(f"{flagged} are flagged for a check.")
+            sentences.append(f"{flagged} {'is' if flagged == 1 else 'are'} flagged for a check.")
         return " ".join(sentences)
 
 

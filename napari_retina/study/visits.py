@@ -8,6 +8,9 @@ FIRST_VISITS = ("screening", "baseline", "bl", "pre", "before")
 DAYS = {"d": 1, "w": 7, "m": 30.4, "y": 365}
 UNIT = r"(d|days?|w|wk|weeks?|m|mo|months?|y|yr|years?)"
 SPAN = re.compile(rf"{UNIT}[\W_]*(\d+)|(\d+)[\W_]*{UNIT}")
+# In "day-7" the dash only separates, but in "day -7" it counts back from the baseline.
+SPAN_BEFORE = re.compile(rf"{UNIT}[ _]+[-−](\d+)|[-−](\d+)[ _]*{UNIT}")
+AFTER_SCREENING = 0.5  # This is a place among the `FIRST_VISITS`.
 YEAR_LAST = re.compile(r"(\d\d?)[./_-](\d\d?)[./_-](\d{4})")
 SHORT_YEAR = re.compile(r"\d\d?[./_-]\d\d?[./_-]\d\d")
 MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -59,13 +62,19 @@ def _is_month_first(visits: Collection[str]) -> bool:
     return any(int(date[2]) > MONTHS for date in _dates(visits))
 
 
+def _days(span: re.Match[str]) -> float:
+    return int(span[2] or span[3]) * DAYS[(span[1] or span[4])[0]]
+
+
 def _place(visit: str, is_month_first: bool) -> tuple[int, object]:
     text = visit.casefold()
     word = re.split(r"[\W_\d]", text.replace("preop", "pre"))[0]
     if word in FIRST_VISITS:
         return 0, (FIRST_VISITS.index(word), natural(text.removeprefix(word)))
+    if span := SPAN_BEFORE.fullmatch(text):
+        return 0, (AFTER_SCREENING, -_days(span))
     if span := SPAN.fullmatch(text):
-        return 1, int(span[2] or span[3]) * DAYS[(span[1] or span[4])[0]]
+        return 1, _days(span)
     if date := YEAR_LAST.fullmatch(text):
         month, day = (date[1], date[2]) if is_month_first else (date[2], date[1])
         text = f"{date[3]}-{month}-{day}"
