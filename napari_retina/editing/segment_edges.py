@@ -16,6 +16,7 @@ from napari_retina.vessels.classes import CROSSING, TYPES, opposite_type
 from napari_retina.vessels.junctions import Segment
 
 LEAST_ERROR = 0.03  # This share of a width keeps one lucky reading from outweighing the rest.
+THINNEST = 4.0  # A vessel under this many frame pixels cannot be told from the camera's blur.
 NO_WEIGHT = 1e-6
 LEAST_PURITY = 0.7  # A segment with less of its own class may be two vessels side by side.
 
@@ -45,12 +46,14 @@ def read_segments(scene: Scene, segments: Iterable[Segment]) -> dict[Segment, Re
             by_class[label].append(line)
 
     readings = {}
+    thinnest = THINNEST * scene.evidence.pixel_size
     for label, lines in by_class.items():
         sections = clear_sections(lines)
         widths, errors, middles = read_edges(scene.evidence, sections, label)
         weights = np.nan_to_num(1 / ((errors / widths) ** 2 + LEAST_ERROR**2))
         # What agrees with the reading, as far as that can be trusted, is left as it is.
         widths = sections.mask_widths.clip(widths - DOUBT * errors, widths)
+        widths = np.maximum(widths, np.minimum(sections.mask_widths, thinnest))
         middles -= middles.clip(-errors, errors)
         values = np.nan_to_num([widths, sections.mask_widths - widths, middles, weights])
         splits = np.cumsum(sections.counts[:-1], dtype=int)
