@@ -64,7 +64,7 @@ def test_views_that_are_made_ahead_give_the_same_batches(tmp_path):
     design = recipe.design.model_copy(update={"diameter": 128, "largest_diameter": None})
     data = DataSet(name="one", images=tmp_path / "images", labels=tmp_path / "labels")
     recipe = recipe.model_copy(update={"design": design, "data": (data,)})
-    examples = load_data(recipe, retina.load_model())
+    examples = load_data(recipe, retina.load_model(), tmp_path, lambda share: None)
 
     on_demand, ahead = (Batches(examples, recipe, torch.device("cpu")) for _ in range(2))
     ahead.ahead = 4
