@@ -126,6 +126,8 @@ def predict(
     """
     models = resolve_models(model, device)
     designs = [member.card.design for member in models]
+    if any(design.task == "tracing" for design in designs):
+        raise RetinaError("that model follows clicks, and cannot segment a photograph")
     if not all("vessel" in design.classes for design in designs):
         raise RetinaError("that model finds the disc and the fovea, not vessels")
     progress(0)
