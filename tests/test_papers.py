@@ -144,3 +144,11 @@ def test_both_models_find_the_vessels_and_an_ensemble_averages(photograph, label
     mean = (avtoponet.probability() + rfarn.probability()) / 2
     assert np.abs(both.probability() - mean).mean() < 0.003
     assert np.abs(both.probability("vein") - avtoponet.probability("vein")).mean() < 0.003
+
+
+# The weights of the first run, which saw no simulated haze, score 0.57.
+def test_rfarn_finds_the_vessels_of_a_hazy_photograph(data):
+    folder = data / "STARE/test"
+    reference = retina.read_labels(next((folder / "vessels").glob("im0004*")))
+    found = retina.segment(folder / "images/im0004.png", "rfarn")
+    assert retina.score(found, reference, centrelines=False)["vessel_f1"] > 0.65

@@ -70,4 +70,5 @@ def test_views_that_are_made_ahead_give_the_same_batches(tmp_path):
     ahead.ahead = 4
     for step in range(30):
         expected, found = (made.draw(Stage(crop=128, batch=3), step) for made in (on_demand, ahead))
-        assert all(map(torch.equal, expected, found))
+        assert torch.equal(expected.inputs, found.inputs)
+        assert torch.equal(expected.targets, found.targets)
