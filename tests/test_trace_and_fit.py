@@ -165,6 +165,13 @@ def test_a_fragment_of_a_vessel_is_not_taken_for_an_island(rendered):
     assert {item.doubt.kind for item in items} & {"gap", "island"} == {"gap"}
 
 
+def test_a_grey_photograph_whose_vessels_have_no_types_is_reviewed(photograph):
+    grey = photograph[..., 1]
+    prediction = retina.predict(grey)
+    items = retina.review(retina.Scene.of(grey, prediction.labels, prediction), most_items=200)
+    assert {"gap", "faint vessel"} <= {item.doubt.kind for item in items}
+
+
 def test_labels_that_are_no_vessels_are_not_reviewed():
     squares = np.indices(phantoms.SHAPE) // 6
     lattice = np.uint8(ARTERY) * (squares.sum(axis=0) % 2 == 0)

@@ -7,6 +7,7 @@ import numpy as np
 from napari_retina.editing.draw import draw_vessel
 from napari_retina.editing.edit import Edit, Point
 from napari_retina.editing.recolour import check_type
+from napari_retina.editing.regions import as_points
 from napari_retina.editing.scene import Scene
 from napari_retina.editing.tool import Amount, Tool
 from napari_retina.editing.tracing import centreline_through
@@ -53,7 +54,7 @@ def trace(
         check_type(label)
     if len(points) < 2 or not any(scene.contains(point) for point in points):
         return Edit()
-    clicks = scene.evidence.to_frame(np.reshape(points, (-1, 2)))
+    clicks = scene.evidence.to_frame(as_points(points))
     clicks = clicks.clip(0, np.subtract(scene.evidence.frame.shape, 1))
     return draw_vessel(scene, centreline_through(scene, clicks), label, thicker)
 

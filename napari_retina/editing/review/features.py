@@ -38,7 +38,9 @@ class DoubtFeatures:
     def group(self, doubt: Doubt) -> str:
         """Name the doubts that have the same features as this one, and share one fit."""
         name = "type" if KINDS[doubt.kind] == "type" else doubt.kind
-        return name if self.evidence.has_type_probabilities else f"{name}, without a model"
+        # Only a model finds faint vessels, even one that gives no types.
+        has_model = self.evidence.has_type_probabilities or doubt.kind == "faint vessel"
+        return name if has_model else f"{name}, without a model"
 
     def of(self, doubt: Doubt) -> Features:
         """Return the features of a doubt by their names."""
