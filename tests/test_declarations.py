@@ -118,6 +118,8 @@ def run_with(package, script):
     subprocess.run(command, cwd=package.parent, env=environment, check=True)
 
 
+# The tool is tried in a window, which would close the menus of another on the same screen.
+@pytest.mark.xdist_group("gui")
 @pytest.mark.parametrize(
     ("heading", "scripts"),
     [

@@ -71,7 +71,9 @@ LOSSY = {
     "a.JPEG": lambda path, image: Image.fromarray(image).save(path, quality=97, progressive=True),
     "cmyk.jpg": lambda path, image: Image.fromarray(image).convert("CMYK").save(path, quality=97),
     "a.gif": lambda path, image: Image.fromarray(image).save(path),
-    "palette.png": lambda path, image: Image.fromarray(image).quantize(256).save(path),
+    "palette.png": lambda path, image: (
+        Image.fromarray(image).quantize(256, Image.Quantize.MEDIANCUT).save(path)
+    ),
     "ybr.dcm": lambda path, image: write_dicom(
         path, np.asarray(Image.fromarray(image).convert("YCbCr")), "YBR_FULL"
     ),

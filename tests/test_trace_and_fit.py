@@ -175,7 +175,7 @@ def test_a_grey_photograph_whose_vessels_have_no_types_is_reviewed(photograph):
 def test_labels_that_are_no_vessels_are_not_reviewed():
     squares = np.indices(phantoms.SHAPE) // 6
     lattice = np.uint8(ARTERY) * (squares.sum(axis=0) % 2 == 0)
-    with pytest.raises(retina.RetinaError, match="fork too often"):
+    with pytest.raises(retina.RetinaError, match="they have over 5000 forks"):
         retina.review(phantoms.scene_of(lattice))
 
 

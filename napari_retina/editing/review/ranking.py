@@ -102,7 +102,9 @@ def review(
     []
     """
     if np.count_nonzero(np.bitwise_count(scene.graph.skeleton.links) > 2) > MOST_FORKS:
-        raise RetinaError("the labels fork too often to be vessels, so they are not reviewed")
+        raise RetinaError(
+            f"the labels are a mesh and not vessels: they have over {MOST_FORKS} forks"
+        )
     if least_probability is None:
         least_probability = LEAST_PROBABILITY if scene.evidence.has_type_probabilities else 0
     features = DoubtFeatures(scene)

@@ -18,6 +18,7 @@ PLUGIN = "napari-retina"
 # The panels' names must match those in napari.yaml.
 MAIN_PANEL = "Label vessels"
 TRAIN_PANEL = "Train"
+FILLED_SHARE = 0.95  # The whole photograph fills this share of the canvas, as in napari.
 PAUSE_MILLISECONDS = 10  # Between two queued steps the window can draw and take input.
 
 Level = Literal["photograph", "below labels", "above labels"]
@@ -137,8 +138,17 @@ class Canvas(QObject):
 
     def look_at_all(self) -> None:
         """Fill the view with the photograph. napari would count other, even hidden, layers too."""
-        if self._shown and self._shown.layers.image in self.layers:
-            self.viewer.reset_view(layers=[self._shown.layers.image])
+        if self._shown is None or self._shown.layers.image not in self.layers:
+            return
+        # `reset_view(layers=...)` fails while a layer with more axes is in the viewer.
+        extent = self._shown.layers.image.extent
+        corners = extent.world[:, -2:]
+        size = corners[1] - corners[0] + extent.step[-2:]
+        rows_axis, cols_axis = self.viewer.dims.displayed[-2:]
+        order = [1, 0] if rows_axis > cols_axis else [0, 1]
+        camera = self.viewer.scene.camera
+        camera.center = corners.mean(axis=0)[order]
+        camera.zoom = FILLED_SHARE * np.min(np.divide(self.viewer.canvas.size, size[order]))
 
     def magnification(self, document: Document) -> float:
         """Give the width on screen of one of the photograph's pixels."""
