@@ -1,7 +1,7 @@
 """How the edges of labelled segments differ from those in the photograph, in its pixels."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import cv2
@@ -17,6 +17,7 @@ from napari_retina.vessels.junctions import Segment
 
 LEAST_ERROR = 0.03  # This share of a width keeps one lucky reading from outweighing the rest.
 THINNEST = 4.0  # A vessel under this many frame pixels cannot be told from the camera's blur.
+SEGMENTS_AT_ONCE = 30  # Work in the background can give way to a click between these.
 NO_WEIGHT = 1e-6
 LEAST_PURITY = 0.7  # A segment with less of its own class may be two vessels side by side.
 
@@ -33,11 +34,21 @@ class Reading(NamedTuple):
     label: int
 
 
-def read_segments(scene: Scene, segments: Iterable[Segment]) -> dict[Segment, Reading]:
+def read_segments(
+    scene: Scene, segments: Iterable[Segment], pause: Callable[[], object] = lambda: None
+) -> dict[Segment, Reading]:
     """Read the edges of the segments, and leave out those that have no reading anywhere."""
     mask = cv2.compare(scene.labels, 0, cv2.CMP_NE)  # type: ignore[call-overload]
+    segments = list(segments)
+    centrelines = []
+    for first in range(0, len(segments), SEGMENTS_AT_ONCE):
+        pause()
+        part = segments[first : first + SEGMENTS_AT_ONCE]
+        centrelines += centrelines_of(scene.graph, part, mask, scene.labels)
+
     by_class = defaultdict(list)
-    for line in centrelines_of(scene.graph, segments, mask, scene.labels):
+    for line in centrelines:
+        pause()
         label = scene.type_of(line.segment.cells)
         if label in TYPES:
             line = without_shared_sections(line, scene.labels, opposite_type(label))
@@ -48,6 +59,7 @@ def read_segments(scene: Scene, segments: Iterable[Segment]) -> dict[Segment, Re
     readings = {}
     thinnest = THINNEST * scene.evidence.pixel_size
     for label, lines in by_class.items():
+        pause()
         sections = clear_sections(lines)
         widths, errors, middles = read_edges(scene.evidence, sections, label)
         weights = np.nan_to_num(1 / ((errors / widths) ** 2 + LEAST_ERROR**2))
@@ -58,6 +70,7 @@ def read_segments(scene: Scene, segments: Iterable[Segment]) -> dict[Segment, Re
         values = np.nan_to_num([widths, sections.mask_widths - widths, middles, weights])
         splits = np.cumsum(sections.counts[:-1], dtype=int)
         for line, own_values in zip(lines, np.split(values, splits, axis=1), strict=True):
+            pause()
             if own_values[-1].any():
                 readings[line.segment] = _reading_along(line, own_values, label)
     return readings

@@ -117,7 +117,7 @@ def review(
         theirs.sort(key=lambda item: item.expected_gain, reverse=True)
 
     ours = []
-    for doubt in find_doubts(scene):
+    for doubt in find_doubts(scene, pause):
         pause()
         probability, gain_per_pixel = forecast(features.group(doubt), features.of(doubt))
         if probability >= least_probability:

@@ -1,7 +1,8 @@
 """Searching a scene for doubts of every kind."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from typing import TypeVar
 
 from napari_retina.editing.gestures.remove import island_of
 from napari_retina.editing.recolour import recolour
@@ -13,29 +14,38 @@ from napari_retina.vessels.junctions import Segment
 
 SHORT_GAP = 0.025  # share of the field of view's diameter
 
+Item = TypeVar("Item")
 
-def find_doubts(scene: Scene) -> Iterator[Doubt]:
+
+def find_doubts(scene: Scene, pause: Callable[[], object] = lambda: None) -> Iterator[Doubt]:
     """Yield every doubt about a scene, unranked. Several may point at one place."""
     graph = scene.graph
-    segments = list(graph.segments())
-    vessels = list(graph.vessels())
-    yield from wrong_widths.too_wide(scene, vessels)
-    for vessel in vessels:
+    segments = list(_pausing(graph.segments(), pause))
+    vessels = list(_pausing(graph.vessels(), pause))
+    yield from wrong_widths.too_wide(scene, vessels, pause)
+    for vessel in _pausing(vessels, pause):
         yield from wrong_types.type_changes(scene, vessel)
-    gaps = list(missing_vessels.gaps(scene, segments))
+    gaps = list(_pausing(missing_vessels.gaps(scene, segments), pause))
     yield from gaps
     fragments = _beside_short_gaps(scene, gaps)
-    for segment in segments:
+    for segment in _pausing(segments, pause):
         if len(segment) >= SHORTEST * graph.cells_across:
             yield from _island(scene, segment, fragments)
             yield from wrong_types.low_confidence(scene, segment)
             yield from wrong_types.mottled(scene, segment)
-    for junction in graph.junctions_of(segments):
+    for junction in _pausing(graph.junctions_of(segments), pause):
         # On the disc, arteries and veins lie over each other too closely to judge a junction.
         if not graph.is_on_disc(junction.arms[0]):
             yield from wrong_types.mixed_branches(scene, junction)
             yield from wrong_types.same_type_crossings(scene, junction)
     yield from missing_vessels.faint_vessels(scene)
+
+
+def _pausing(items: Iterable[Item], pause: Callable[[], object]) -> Iterator[Item]:
+    """Pause before each item, so that a hover never has to share the interpreter for long."""
+    for item in items:
+        pause()
+        yield item
 
 
 def _beside_short_gaps(scene: Scene, gaps: list[Doubt]) -> set[Segment]:

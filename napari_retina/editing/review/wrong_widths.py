@@ -1,6 +1,6 @@
 """Doubts about vessels that are labelled wider than the photograph shows them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -14,10 +14,12 @@ from napari_retina.vessels.junctions import Arm
 LEAST_EXCESS = 0.001  # share of the field of view's diameter by which a vessel must be too wide
 
 
-def too_wide(scene: Scene, vessels: list[list[Arm]]) -> Iterator[Doubt]:
+def too_wide(
+    scene: Scene, vessels: list[list[Arm]], pause: Callable[[], object]
+) -> Iterator[Doubt]:
     """Doubt each vessel for its segments whose edges lie well outside the photograph's."""
     graph = scene.graph
-    readings = read_segments(scene, [arm.segment for vessel in vessels for arm in vessel])
+    readings = read_segments(scene, [arm.segment for vessel in vessels for arm in vessel], pause)
     least = max(1, LEAST_EXCESS * graph.diameter)
     wide = {segment for segment, reading in readings.items() if reading.excesses.mean() > least}
     for vessel in vessels:
