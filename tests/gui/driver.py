@@ -47,12 +47,15 @@ class Driver:
             QApplication.processEvents()
 
     def menu(self, *titles):
+        """Choose an entry without popping its menus up, which does not always work under Xvfb."""
         menu = self.viewer.window.main_menu
         for title in titles:
             action = next(a for a in menu.actions() if title in a.text().replace("&", ""))
-            QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(action).center())
             if menu := action.menu():
-                self.wait(menu.isVisible)
+                menu.aboutToShow.emit()
+            else:
+                assert action.isEnabled()
+                action.trigger()
         QApplication.processEvents()
 
     def open_panel(self):
